@@ -1,0 +1,23 @@
+from importlib.util import find_spec
+from pathlib import Path
+
+from flask import Blueprint, Response, redirect, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import guards
+
+routes = Blueprint("assets", __name__)
+
+
+@routes.get("/")
+@guards.public("only a redirect")
+def home() -> ResponseReturnValue:
+    return redirect(url_for("admin.index"))
+
+
+@routes.get("/static/vendor/plotly.min.js")
+@guards.public("a script, from the Plotly package itself")
+def plotly() -> Response:
+    package = find_spec("plotly")
+    assert package and package.origin
+    return send_file(Path(package.origin).with_name("package_data") / "plotly.min.js", max_age=86400)

@@ -1,0 +1,46 @@
+"""The base of every staff screen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import flash, redirect
+from flask.typing import ResponseReturnValue
+from flask_admin import BaseView
+
+from dashboard.context import member
+from templates_store.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
+
+
+class Screen(BaseView):
+    """Lives at /admin/<slug>/. It is in the navigation if it has a `section` and the reader may open its `index`."""
+
+    title: str
+    slug: str
+    section: str | None = None
+    icon = "circle"
+
+    def __init__(self) -> None:
+        url = "/admin" if self.slug == "admin" else None
+        super().__init__(self.title, self.section, self.slug, url, menu_icon_value=self.icon)
+
+    def is_visible(self) -> bool:
+        index = getattr(self, self._default_view or "")
+        return (self.section is not None or self.slug == "admin") and member().may(index.guard.needs)
+
+    def go(self, endpoint: str = ".index", **values: Any) -> ResponseReturnValue:
+        return redirect(self.get_url(endpoint, **values), 303)
+
+
+def sentence(refusal: Refusal) -> str:
+    text = refusal.message[0].upper() + refusal.message[1:]
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+@contextmanager
+def flashing() -> Iterator[None]:
+    """Shows a refusal above the next page. Return from inside on success; what follows the block is the failure."""
+    try:
+        yield
+    except (Invalid, Conflict, Forbidden, TooLarge) as refusal:
+        flash(sentence(refusal), "bad")

@@ -1,0 +1,21 @@
+"""The JSON API under /api/v1, and its description."""
+
+from apiflask import APIFlask
+
+from dashboard.api import docs, events, messages, recipients, suppressions, templates
+from dashboard.api.common import Error
+
+BLUEPRINTS = [events.api, recipients.api, messages.api, suppressions.api, templates.api]
+
+
+def register(app: APIFlask) -> None:
+    app.security_schemes = {"key": {"type": "http", "scheme": "bearer"}}
+    app.config.update(
+        DESCRIPTION="Post an event; Zvonek tells the right people and accounts for every message.",
+        OPENAPI_VERSION="3.1.0",
+        VALIDATION_ERROR_SCHEMA=Error.model_json_schema(),
+        HTTP_ERROR_SCHEMA=Error.model_json_schema(),
+    )
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint, url_prefix="/api/v1")
+    app.register_blueprint(docs.pages)

@@ -1,0 +1,60 @@
+"""What the API's routes share."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from apiflask import APIBlueprint
+from pydantic import BaseModel, ConfigDict, Field
+
+from dashboard import guards
+from dashboard.guards import View
+from pipeline.api_keys import Scope
+from templates_store.orm import Json
+
+Item = TypeVar("Item")
+ERRORS = {
+    400: "The body is not JSON",
+    401: "No valid key",
+    403: "The key lacks the scope",
+    404: "Not found",
+    409: "Conflict",
+    413: "Too large",
+    422: "A field is wrong",
+    503: "The database is not answering",
+}
+
+
+class Input(BaseModel):
+    """A body or query in which an unknown field is an error, since it is most likely a misspelt one."""
+
+    model_config = ConfigDict(extra="forbid", populate_by_name=True)
+
+
+class Output(BaseModel):
+    model_config = ConfigDict(from_attributes=True, populate_by_name=True)
+
+
+class Paging(Input):
+    limit: int = Field(50, ge=1, le=500)
+    cursor: str | None = None
+
+
+class Listing(Output, Generic[Item]):
+    """Subclass it for each kind of item, so that the schema has a plain name."""
+
+    items: list[Item]
+    next: str | None = None
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+    detail: Json
+
+
+def scope(api: APIBlueprint, needed: Scope, max_bytes: int | None = None) -> Callable[[View], View]:
+    """Guards a route, and says so in the OpenAPI document."""
+    body = {"application/json": {"schema": Error.model_json_schema()}}
+    errors = {status: {"description": text, "content": body} for status, text in ERRORS.items()}
+    described = api.doc(security="key", responses=errors, extensions={"x-scope": needed})
+    return lambda view: guards.api_key(needed, max_bytes)(described(view))

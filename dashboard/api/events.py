@@ -1,0 +1,80 @@
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from typing import Any
+
+from apiflask import APIBlueprint
+from flask import g, request
+from pydantic import BaseModel, Field
+
+from dashboard.api.common import Output, scope
+from dashboard.context import actor, service
+from pipeline.intake.events import Call, Once, accept
+from pipeline.tracking.lookup import event_outcomes, get_event
+
+api = APIBlueprint("events_api", __name__, tag="Events")
+
+
+class EventHeaders(BaseModel):
+    key: str | None = Field(None, alias="Idempotency-Key", description="A repeat with the same body sends nothing.")
+
+
+class Accepted(Output):
+    id: str
+
+
+class EventOut(Output):
+    id: str
+    template: str
+    audience: int = Field(description="People fanned out so far.")
+    done: bool = Field(description="Fanned out, and no message is waiting or sending.")
+    counts: dict[str, int]
+    created_at: datetime
+    send_at: datetime
+
+
+def _key_first(view: Callable[..., Any]) -> Callable[..., Any]:
+    """A repeat gets its first answer before the body is even validated."""
+
+    @wraps(view)
+    def checked() -> Any:
+        key = request.headers.get("Idempotency-Key")
+        g.once = None if key is None else Once(key, request.get_json())
+        if g.once and (earlier := g.once.earlier(service())):
+            return {"id": earlier}, 202
+        return view()
+
+    return checked
+
+
+@api.post("/events")
+@scope(api, "send")
+@_key_first
+@api.input(EventHeaders, location="headers")
+@api.input(Call, arg_name="call")
+@api.output(Accepted, 202)
+def post_event(call: Call, headers_data: EventHeaders) -> Accepted:
+    """Say what happened
+
+    Answers once the event is stored. Workers then make one message for each recipient and channel.
+    """
+    return Accepted(id=accept(service(), call, actor(), g.once))
+
+
+@api.get("/events/<event_id>")
+@scope(api, "read")
+@api.output(EventOut)
+def read_event(event_id: str) -> EventOut:
+    """See what became of an event"""
+    with service().db.read() as conn:
+        event = get_event(conn, event_id)
+        outcomes = event_outcomes(conn, event)
+    return EventOut(
+        id=event.id,
+        template=event.template_key,
+        audience=event.audience,
+        done=outcomes.done,
+        counts=outcomes.counts,
+        created_at=event.created_at,
+        send_at=event.send_at,
+    )

@@ -1,0 +1,119 @@
+from datetime import datetime
+
+from apiflask import APIBlueprint
+from pydantic import Field
+
+from dashboard.api.common import Input, Listing, Output, Paging, scope
+from dashboard.context import service
+from pipeline.clock import Moment
+from pipeline.delivery.content import masked_content
+from pipeline.status import STATUSES, Status
+from pipeline.tracking.lookup import MessageFilter, get_message, list_messages, message_history
+from pipeline.tracking.rollups import Selection, totals
+from templates_store.document import Channel
+from templates_store.errors import BrokenTemplate
+
+api = APIBlueprint("messages_api", __name__, tag="Messages")
+
+
+class MessageQuery(Paging):
+    event: str | None = None
+    recipient: str | None = None
+    template: str | None = None
+    status: Status | None = None
+    channel: Channel | None = None
+
+
+class MessageOut(Output):
+    id: str
+    event_id: str | None = Field(alias="event")
+    template_key: str = Field(alias="template")
+    version: int | None
+    recipient_id: str | None = Field(alias="recipient")
+    channel: str
+    address: str | None
+    locale: str | None
+    provider: str | None
+    status: Status
+    reason: str | None
+    detail: str | None
+    attempts: int
+    created_at: datetime
+    due_at: datetime
+    sent_at: datetime | None
+    digest_id: str | None
+    opened_at: datetime | None
+    read_at: datetime | None
+
+
+class Happening(Output):
+    """A change of status, or a receipt."""
+
+    at: datetime
+    status: str | None = None
+    reason: str | None = None
+    receipt: str | None = None
+    provider: str | None = None
+    detail: str | None = None
+
+
+class WholeMessage(MessageOut):
+    history: list[Happening]
+    content: dict[str, str] | None = Field(description="As sent, with secrets and signed links masked.")
+
+
+class MessageList(Listing[MessageOut]):
+    pass
+
+
+class StatsQuery(Input):
+    template: str | None = None
+    channel: Channel | None = None
+    since: Moment | None = Field(None, description="Rounded down to five minutes.")
+
+
+class Stats(Output):
+    counts: dict[str, int]
+    opened: int
+    machine_opened: int
+    clicked: int
+    complained: int
+
+
+@api.get("/messages")
+@scope(api, "read")
+@api.input(MessageQuery, location="query", arg_name="query")
+@api.output(MessageList)
+def read_messages(query: MessageQuery) -> MessageList:
+    """List messages, newest first"""
+    wanted = MessageFilter(**query.model_dump(exclude={"limit", "cursor"}))
+    with service().db.read() as conn:
+        return MessageList.model_validate(list_messages(conn, wanted, query.cursor, query.limit))
+
+
+@api.get("/messages/<message_id>")
+@scope(api, "read")
+@api.output(WholeMessage)
+def read_message(message_id: str) -> WholeMessage:
+    """Read a message with its history and content"""
+    with service().db.read() as conn:
+        message = get_message(conn, message_id)
+        history = [Happening(**entry) for entry in message_history(conn, message)]
+        try:
+            content = masked_content(conn, service(), message)
+        except BrokenTemplate:
+            content = None
+    brief = MessageOut.model_validate(message).model_dump()
+    return WholeMessage(**brief, history=history, content=content.fields if content else None)
+
+
+@api.get("/stats")
+@scope(api, "read")
+@api.input(StatsQuery, location="query", arg_name="query")
+@api.output(Stats)
+def read_stats(query: StatsQuery) -> Stats:
+    """Count messages by their present status"""
+    with service().db.read() as conn:
+        sums = totals(conn, Selection(**query.model_dump()))
+    marks = {name: sums[name] for name in Stats.model_fields if name != "counts"}
+    return Stats(counts={status: sums[status] for status in STATUSES}, **marks)

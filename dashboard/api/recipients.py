@@ -1,0 +1,76 @@
+from datetime import datetime
+
+from apiflask import APIBlueprint, EmptySchema
+
+from dashboard.api.common import Input, Output, scope
+from dashboard.context import actor, service
+from pipeline.intake import topics
+from pipeline.intake.recipients import Origin, Person, Profile, checked_id, get_recipient, put_recipient
+from pipeline.models.recipients import Recipient
+from templates_store.orm import Json
+
+api = APIBlueprint("recipients_api", __name__, tag="Recipients")
+
+
+class RecipientOut(Output):
+    id: str
+    email: str | None
+    phone: str | None
+    name: str | None
+    locale: str | None
+    timezone: str | None
+    attributes: Json
+    created_at: datetime
+
+
+class Members(Input):
+    recipients: topics.People
+
+
+class Joined(Output):
+    topic: str
+    recipients: int
+
+
+@api.put("/recipients/<path:recipient_id>")
+@scope(api, "send")
+@api.input(Profile, arg_name="profile")
+@api.output(RecipientOut)
+def write_recipient(recipient_id: str, profile: Profile) -> Recipient:
+    """Create or update a recipient"""
+    person = Person(id=checked_id("id", recipient_id), **profile.model_dump(exclude_unset=True))
+    with service().db.write() as conn:
+        return put_recipient(conn, person, Origin(actor(), "api"))
+
+
+@api.get("/recipients/<path:recipient_id>")
+@scope(api, "read")
+@api.output(RecipientOut)
+def read_recipient(recipient_id: str) -> Recipient:
+    """Read a recipient"""
+    with service().db.read() as conn:
+        return get_recipient(conn, recipient_id)
+
+
+@api.post("/topics/<path:key>/members")
+@scope(api, "send")
+@api.input(Members, arg_name="members")
+@api.output(Joined)
+def add_members(key: str, members: Members) -> Joined:
+    """Add people to a topic
+
+    The topic and unknown recipients are created on the way.
+    """
+    with service().db.write() as conn:
+        topics.add_members(conn, checked_id("key", key), members.recipients, Origin(actor(), "api"))
+    return Joined(topic=key, recipients=len(members.recipients))
+
+
+@api.delete("/topics/<path:key>/members/<path:recipient_id>")
+@scope(api, "send")
+@api.output(EmptySchema, 204)
+def remove_member(key: str, recipient_id: str) -> str:
+    """Take a person out of a topic"""
+    with service().db.write() as conn:
+        topics.remove_member(conn, key, recipient_id)
+    return ""

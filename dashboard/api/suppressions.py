@@ -1,0 +1,71 @@
+from datetime import datetime
+
+from apiflask import APIBlueprint, EmptySchema
+from pydantic import Field
+
+from dashboard.api.common import Input, Listing, Output, Paging, scope
+from dashboard.context import actor, service
+from pipeline.models.tracking import Suppression
+from pipeline.tracking import suppressions
+from pipeline.tracking.suppressions import Reason
+
+api = APIBlueprint("suppressions_api", __name__, tag="Suppressions")
+
+
+class SuppressionIn(Input):
+    reason: Reason = "manual"
+    note: str | None = Field(None, max_length=1000)
+    address: str | None = Field(None, description="Ignored; the address is the one in the path.")
+
+
+class SuppressionOut(Output):
+    address: str | None = Field(description="Null once the person is erased.")
+    reason: str
+    note: str
+    created_at: datetime
+
+
+class SuppressionList(Listing[SuppressionOut]):
+    pass
+
+
+@api.get("/suppressions")
+@scope(api, "read")
+@api.input(Paging, location="query", arg_name="paging")
+@api.output(SuppressionList)
+def read_suppressions(paging: Paging) -> SuppressionList:
+    """List suppressed addresses, newest first"""
+    with service().db.read() as conn:
+        return SuppressionList.model_validate(suppressions.list_suppressions(conn, paging.cursor, paging.limit))
+
+
+@api.get("/suppressions/<path:address>")
+@scope(api, "read")
+@api.output(SuppressionOut)
+def read_suppression(address: str) -> Suppression:
+    """See why an address is suppressed"""
+    with service().db.read() as conn:
+        return suppressions.get_suppression(conn, address)
+
+
+@api.put("/suppressions/<path:address>")
+@scope(api, "manage")
+@api.input(SuppressionIn, arg_name="body")
+@api.output(SuppressionOut)
+def write_suppression(address: str, body: SuppressionIn) -> Suppression:
+    """Suppress an address
+
+    One that is already suppressed for a stronger reason keeps that reason.
+    """
+    with service().db.write() as conn:
+        return suppressions.add_suppression(conn, address, body.reason, body.note or "", actor())
+
+
+@api.delete("/suppressions/<path:address>")
+@scope(api, "manage")
+@api.output(EmptySchema, 204)
+def lift_suppression(address: str) -> str:
+    """Lift a suppression"""
+    with service().db.write() as conn:
+        suppressions.lift_suppression(conn, address, "", actor())
+    return ""

@@ -1,0 +1,31 @@
+"""Slows the guessing of passwords, across all web processes."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, func, insert, select
+
+from dashboard.auth.models import LoginAttempt
+from pipeline import clock
+from pipeline.db import Database
+
+WINDOW = timedelta(minutes=15)
+# The tightest limit is on the pair, so that a stranger's guesses do not lock the owner out so easily.
+PER_PAIR, PER_EMAIL, PER_SOURCE = 5, 25, 50
+
+
+def may_try(db: Database, email: str, source: str) -> bool:
+    """Counts the attempt before the password is checked, so that parallel guesses count too."""
+    now = clock.now()
+    same_email, same_source = LoginAttempt.email == email, LoginAttempt.source == source
+    limits = (((same_email, same_source), PER_PAIR), ((same_email,), PER_EMAIL), ((same_source,), PER_SOURCE))
+    with db.write() as conn:
+        conn.execute(delete(LoginAttempt).where(LoginAttempt.at < now - WINDOW))
+        if any((conn.scalar(select(func.count()).where(*same)) or 0) >= limit for same, limit in limits):
+            return False
+        conn.execute(insert(LoginAttempt).values(email=email, source=source, at=now))
+    return True
+
+
+def forgive(db: Database, email: str, source: str) -> None:
+    with db.write() as conn:
+        conn.execute(delete(LoginAttempt).where(LoginAttempt.email == email, LoginAttempt.source == source))

@@ -1,0 +1,31 @@
+"""The `zvonek` command."""
+
+from typing import Any
+
+import click
+
+from dashboard.cli import keys, run, staff
+from pipeline.db import UNAVAILABLE
+from templates_store.errors import Refusal
+
+
+class _Commands(click.Group):
+    """Turns every foreseeable failure into one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(refusal.message) from None
+        except UNAVAILABLE as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
+            raise click.ClickException(f"The database (ZVONEK_DATABASE_URL) is not answering: {cause}") from None
+
+
+COMMANDS = [run.demo, run.serve, run.worker, run.migrate, keys.keys, staff.staff]
+
+
+@click.group(cls=_Commands, commands=COMMANDS)
+@click.version_option(package_name="zvonek")
+def main() -> None:
+    """Zvonek: notifications that are all accounted for. Settings come from ZVONEK_* variables or .env."""

@@ -1,0 +1,13 @@
+import click
+
+from pipeline.schema import require_current
+from pipeline.service import Service
+from pipeline.settings import load_settings
+
+
+def open_service() -> Service:
+    """For a command that works on the database as it is. It is closed when the command ends."""
+    service = Service(load_settings())
+    click.get_current_context().call_on_close(service.close)
+    require_current(service.db)
+    return service

@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from dashboard.auth.roles import ROLES
+from dashboard.cli.opening import open_service
+from pipeline.audit import COMMAND_LINE
+
+
+@click.group()
+def staff() -> None:
+    """Log-ins for the dashboard."""
+
+
+@staff.command()
+@click.argument("email")
+@click.option("--role", "roles", multiple=True, required=True, type=click.Choice(list(ROLES)))
+@click.option("--password-stdin", is_flag=True, help="Read the password from standard input instead of asking.")
+def create(email: str, roles: tuple[str, ...], password_stdin: bool) -> None:
+    """Make a log-in."""
+    from dashboard.auth.staff import create_staff, hash_password
+
+    service = open_service()
+    if password_stdin:
+        password = sys.stdin.readline().rstrip("\r\n")
+    else:
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
+    password_hash = hash_password(password)
+    with service.db.write() as conn:
+        created = create_staff(conn, email, roles, password_hash, COMMAND_LINE)
+    click.echo(f"{created.email} can log in at {service.public_url}/login")

@@ -1,0 +1,23 @@
+"""What a view reaches for."""
+
+from typing import cast
+
+from flask import current_app, g
+from flask_login import current_user
+
+from dashboard.auth.staff import Member
+from pipeline.service import Service
+
+
+def service() -> Service:
+    return cast(Service, current_app.extensions["zvonek"])
+
+
+def member() -> Member:
+    """Whoever is logged in, in a view with a staff guard."""
+    return cast(Member, current_user)
+
+
+def actor() -> str:
+    """Who to name in the audit log: the API key of this call, or the member of staff."""
+    return cast(str, g.actor)

@@ -1,0 +1,58 @@
+"""`zvonek demo`: the real product on sample data, with a simulated provider."""
+
+import shutil
+from pathlib import Path
+from threading import Thread
+
+import click
+from flask import Flask
+
+from dashboard.auth.roles import ROLES
+from dashboard.demo.provider import SimulatedProvider
+from dashboard.demo.seed import API_KEY, PASSWORD, seed
+from dashboard.demo.traffic import trickle
+from dashboard.server import Server
+from pipeline.schema import migrate
+from pipeline.service import Service
+from pipeline.settings import Settings
+
+SEEDING, SEEDED = "demo-seeding", "demo-seeded"
+
+
+def demo_service(folder: Path, url: str) -> Service:
+    """Sets the folder up on first use. Built without reading the environment, so no real provider can get in."""
+    if (folder / SEEDING).exists():
+        shutil.rmtree(folder)
+    is_new = not (folder / SEEDED).exists()
+    if is_new and folder.exists() and any(folder.iterdir()):
+        raise click.ClickException(f"{folder} holds something other than a demo. Choose another --folder.")
+    service = Service(Settings.model_construct(data_dir=folder, public_url=url))
+    service.providers = {channel: [SimulatedProvider()] for channel in service.providers}
+    if is_new:
+        (folder / SEEDING).touch()
+    migrate(service.db)
+    if is_new:
+        seed(service)
+        (folder / SEEDING).rename(folder / SEEDED)
+    return service
+
+
+def dress(app: Flask) -> None:
+    app.config["DEMO"] = {"password": PASSWORD, "api_key": API_KEY}
+
+
+def run_demo(folder: Path, port: int) -> None:
+    url = f"http://127.0.0.1:{port}"
+    click.echo(f"Preparing the demo in {folder} …")
+    service = demo_service(folder, url)
+
+    def prepare(app: Flask) -> None:
+        dress(app)
+        Thread(target=trickle, args=(service,), name="demo-traffic", daemon=True).start()
+
+    server = Server(service, "127.0.0.1", port, prepare)
+    click.echo(f"\nZvonek's demo is at {url}/admin/ and sends nothing.\n")
+    for role in reversed(ROLES):
+        click.echo(f"  {role + '@example.com':<22}password: {PASSWORD}")
+    click.echo(f"  API key: {API_KEY}\n\nStop with Ctrl-C. Delete {folder} to start afresh.")
+    server.run()

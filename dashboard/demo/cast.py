@@ -1,0 +1,54 @@
+"""The made-up people of the demo, and the events that happen to them."""
+
+from random import Random
+
+from pipeline.addresses import search_key
+from pipeline.intake.recipients import Person
+from templates_store.orm import Json
+
+_CZECH = ["Eva Nováková", "Jiří Dvořák", "Šárka Černá", "Tomáš Růžička", "Zdeněk Kučera"]
+_CZECH += ["Lucie Veselá", "Petr Horák", "Jana Marková", "Ondřej Pospíšil", "Tereza Králová"]
+_ENGLISH = ["Amara Okafor", "Liam Walsh", "Priya Nair", "Noah Becker", "Sofia Rossi"]
+_ENGLISH += ["Ethan Brooks", "Mei Tanaka", "Omar Haddad", "Grace Lindqvist", "Mateo Silva"]
+DOMAINS = ("example.com", "example.com", "example.org", "example.net")
+# How often each template is used.
+MIX = {"comment-reply": 10, "payment-received": 5, "welcome": 3, "password-reset": 2}
+
+
+def _person(number: int) -> Person:
+    is_czech = number % 2 == 0
+    name = (_CZECH if is_czech else _ENGLISH)[number // 2 % 10]
+    local = search_key(name).replace(" ", ".") + (str(number // 20) if number >= 20 else "")
+    return Person(
+        id=str(1000 + number),
+        name=name,
+        email=f"{local}@{DOMAINS[number // 3 % len(DOMAINS)]}",
+        locale="cs" if is_czech else ("en", "en-GB", "de")[number % 3],
+        timezone="Europe/Prague" if is_czech else "Europe/London",
+        attributes={"plan": ("free", "team", "business")[number % 3]},
+    )
+
+
+PEOPLE = [_person(number) for number in range(600)]
+
+
+def happening(chance: Random) -> tuple[str, Json, Person]:
+    (template,) = chance.choices(list(MIX), list(MIX.values()))
+    number = chance.randrange(1000, 10000)
+    data: dict[str, Json] = {
+        "welcome": {"url": "https://example.com/start"},
+        "password-reset": {"url": f"https://example.com/reset/{chance.getrandbits(64):x}"},
+        "payment-received": {
+            "order": f"A-{number}",
+            "amount": chance.randrange(2, 60) * 50 - 10,
+            "currency": "CZK",
+            "url": f"https://example.com/orders/{number}",
+        },
+        "comment-reply": {
+            "author": chance.choice(_CZECH + _ENGLISH).split()[0],
+            "post_id": number % 40,
+            "excerpt": chance.choice(("Good point, thank you!", "I had the same trouble.", "Could you say more?")),
+            "url": f"https://example.com/p/{number % 40}",
+        },
+    }
+    return template, data[template], chance.choice(PEOPLE)

@@ -1,0 +1,146 @@
+"""Two weeks of made-up history. Four days ago the provider was down; two days ago one domain blocked us."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from random import Random
+
+from sqlalchemy import insert
+
+from dashboard.demo.cast import happening
+from pipeline import clock
+from pipeline.changes import add_messages, blank_message
+from pipeline.ids import new_id
+from pipeline.intake.plan import Plan
+from pipeline.intake.recipients import Person
+from pipeline.models.events import Event, EventReference
+from pipeline.models.messages import Message
+from pipeline.models.tracking import Receipt
+from pipeline.service import Service
+from pipeline.status import PRIORITIES, TAKEN
+from pipeline.tracking.rollups import Deltas, compact
+from pipeline.tracking.suppressions import Evidence, suppress
+from templates_store.orm import Json
+from templates_store.starters import STARTERS
+
+ACTOR = "key Demo shop"
+OUTAGE = (timedelta(days=4, hours=5), timedelta(days=3, hours=20))
+BLOCKING = (timedelta(days=2, hours=8), timedelta(days=1, hours=20))
+Fate = tuple[str, str | None, str | None]
+
+
+def write_history(service: Service) -> None:
+    chance, now, deltas = Random(7), clock.now(), Deltas()
+    events, messages, dead = [], [], dict[str, Message]()
+    for at in _moments(chance, now):
+        template, data, person = happening(chance)
+        events.append(_event(template, data, at))
+        deltas.add_event(template, at)
+        address = person.email or ""
+        fate = ("skipped", "suppressed", None) if address in dead else _fate(chance, now - at, address)
+        messages.append(message := _message(chance, events[-1], person, fate, now))
+        if message.reason == "hard_bounce" or message.complained_at:
+            dead[address] = message
+    with service.db.write() as conn:
+        conn.execute(insert(Event), events)
+        orders = ((event["id"], event["data"]["order"]) for event in events if "order" in event["data"])
+        conn.execute(insert(EventReference), [{"event_id": id, "text": n, "search_key": n.lower()} for id, n in orders])
+        add_messages(conn, messages)
+        conn.execute(insert(Receipt), [receipt for message in messages for receipt in _receipts(message)])
+        deltas.write(conn)
+        for address, message in dead.items():
+            words = message.detail or ""
+            evidence = Evidence(
+                "complaint" if message.complained_at else "hard_bounce", message.dated_at, "capture", words, message.id
+            )
+            suppress(conn, address, evidence)
+    compact(service.db)
+
+
+def _moments(chance: Random, now: datetime) -> Iterator[datetime]:
+    at = now - timedelta(days=14)
+    while at < now - timedelta(minutes=1):
+        yield at
+        hourly = (26 if 6 <= at.hour < 20 else 6) * (0.6 if at.weekday() >= 5 else 1)
+        at += timedelta(hours=chance.expovariate(hourly))
+
+
+def _fate(chance: Random, age: timedelta, address: str) -> Fate:
+    if OUTAGE[0] > age > OUTAGE[1] and chance.random() < 0.9:
+        if chance.random() < 0.04:
+            return "unknown", "no_answer", "No answer from the provider: timed out"
+        return "failed", "retries_exhausted", "HTTP 503: Service unavailable"
+    if BLOCKING[0] > age > BLOCKING[1] and address.endswith("@example.net"):
+        return "bounced", "blocked", "550 5.7.1 Sender's reputation is too low"
+    luck = chance.random()
+    if luck < 0.003:
+        return "bounced", "hard_bounce", "550 5.1.1 No such user"
+    return ("bounced", "soft_bounce", "552 5.2.2 Mailbox full") if luck < 0.009 else ("delivered", None, None)
+
+
+def _event(template: str, data: Json, at: datetime) -> Json:
+    document = STARTERS[template]
+    plan = Plan.of(document).model_dump(mode="json", exclude_defaults=True) | {"channels": [{"channel": "email"}]}
+    return {
+        "id": new_id("evt", at),
+        "template_key": template,
+        "data": data,
+        "plan": plan,
+        "priority": PRIORITIES[document.priority],
+        "actor": ACTOR,
+        "audience": 1,
+        "message_count": 1,
+        **dict.fromkeys(("created_at", "send_at", "due_at", "fanned_out_at"), at),
+    }
+
+
+def _message(chance: Random, event: Json, person: Person, fate: Fate, now: datetime) -> Message:
+    status, reason, detail = fate
+    at: datetime = event["created_at"]
+    attempted = at + timedelta(seconds=chance.lognormvariate(-1.2, 0.7))
+    message = blank_message(
+        id=new_id("msg", at),
+        event_id=event["id"],
+        template_key=event["template_key"],
+        recipient_id=person.id,
+        channel="email",
+        priority=event["priority"],
+        address=person.email,
+        address_key=person.email,
+        status=status,
+        reason=reason,
+        detail=detail,
+        created_at=at,
+        ready_at=at,
+        due_at=at,
+        dated_at=attempted,
+        expires_at=at + timedelta(days=7),
+        history=[{"at": at.isoformat(), "status": "waiting", "reason": "queued"}],
+    )
+    if status != "skipped":
+        message.provider, message.attempts, message.version = "capture", 7 if status == "failed" else 1, 1
+        message.locale = "cs" if person.locale == "cs" else "en"
+        message.variables = {"recipient": person.model_dump(), "revision": 0}
+    if status in TAKEN:
+        message.sent_at = attempted
+        message.history.append({"at": attempted.isoformat(), "status": "sent", "provider": "capture"})
+    ended = (attempted + timedelta(seconds=2)).isoformat()
+    message.history.append({"at": ended, "status": status, "reason": reason, "detail": detail})
+    if status == "delivered":
+        luck, later = chance.random(), min(attempted + timedelta(minutes=chance.expovariate(1 / 40)), now)
+        message.opened_at = later if luck < 0.46 else None
+        message.clicked_at = later if luck < 0.12 else None
+        message.machine_opened_at = later if luck > 0.8 else None
+        message.complained_at = later if 0.3 < luck < 0.3006 else None
+    return message
+
+
+def _receipts(message: Message) -> Iterator[Json]:
+    if message.sent_at:
+        times = {message.reason or "delivered": message.sent_at + timedelta(seconds=2)}
+        times |= {
+            kind: getattr(message, f"{kind}_at") for kind in ("opened", "machine_opened", "clicked", "complained")
+        }
+        for kind, at in times.items():
+            if at:
+                values = {"kind": kind, "detail": message.detail or "", "at": at, "received_at": at}
+                yield {"id": new_id("demo"), "message_id": message.id, "provider": "capture", **values}

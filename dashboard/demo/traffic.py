@@ -1,0 +1,39 @@
+"""A trickle of live events through the real pipeline, and their receipts through the real tracking code."""
+
+import logging
+import time
+from itertools import count
+from random import Random
+
+from dashboard.demo.cast import happening
+from dashboard.demo.history import ACTOR
+from dashboard.demo.provider import SimulatedProvider
+from pipeline.intake.events import Call, accept
+from pipeline.service import Service
+from pipeline.tracking.receipts import receive
+from templates_store.errors import Refusal
+
+RECEIPT_SECONDS = 2
+ROUNDS_PER_EVENT = 8
+log = logging.getLogger(__name__)
+
+
+def trickle(service: Service) -> None:
+    chance = Random()
+    for turn in count():
+        time.sleep(RECEIPT_SECONDS)
+        deliver_receipts(service)
+        if turn % ROUNDS_PER_EVENT == 0:
+            template, data, person = happening(chance)
+            try:
+                accept(service, Call.model_validate({"template": template, "data": data, "to": [person.id]}), ACTOR)
+            except Refusal as refusal:
+                # A visitor may have edited or archived the template.
+                log.info("The demo's own event was refused: %s", refusal.message)
+
+
+def deliver_receipts(service: Service) -> None:
+    for providers in service.providers.values():
+        for provider in providers:
+            if isinstance(provider, SimulatedProvider):
+                receive(service, provider.name, [provider.owed.get() for _ in range(provider.owed.qsize())])

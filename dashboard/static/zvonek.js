@@ -1,0 +1,54 @@
+// Behaviour that any page can ask for with a data attribute. The CSP forbids inline handlers.
+const root = document.documentElement;
+if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+const onClick = {
+  "[data-opens]": (button) => document.getElementById(button.dataset.opens).showModal(),
+  "[data-closes]": (button) => button.closest("dialog").close(),
+  "[data-menu]": (button) => (button.ariaExpanded = button.ariaExpanded !== "true"),
+  "[data-copies]": async (button) => {
+    const text = button.previousElementSibling;
+    getSelection().selectAllChildren(text);
+    await navigator.clipboard?.writeText(text.textContent);
+    button.textContent = navigator.clipboard ? "Copied" : "Selected";
+  },
+  "[data-theme-switch]": () => {
+    const now = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+    localStorage.theme = root.dataset.theme = now === "dark" ? "light" : "dark";
+    document.dispatchEvent(new Event("zvonek:redraw"));
+  },
+};
+
+document.addEventListener("click", ({ target }) => {
+  for (const [selector, act] of Object.entries(onClick)) {
+    const element = target.closest(selector);
+    if (element) act(element);
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.closest("[data-submits]")) target.form.requestSubmit();
+});
+
+// <div id="…" data-refresh="5"> is fetched again every five seconds, for as long as the new copy asks for it.
+function keepFresh(element, shown = element.outerHTML) {
+  setTimeout(async () => {
+    const inUse = element.contains(document.activeElement) || element.querySelector("dialog[open], .chart:hover");
+    if (document.hidden || inUse) return keepFresh(element, shown);
+    const response = await fetch(location.href, { headers: { "X-Refresh": "1" } }).catch(() => null);
+    const page = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page && page.getElementById(element.id);
+    element.classList.toggle("stale", !fresh);
+    if (!fresh || fresh.outerHTML === shown) return keepFresh(element, shown);
+    element.replaceWith(fresh);
+    if (fresh.dataset.refresh) keepFresh(fresh);
+    document.dispatchEvent(new Event("zvonek:redraw"));
+  }, element.dataset.refresh * 1000);
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("[data-refresh]").forEach((element) => keepFresh(element));
+  for (const input of document.querySelectorAll("[data-browser-zone]")) {
+    input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  }
+});

@@ -1,0 +1,28 @@
+from flask import Blueprint, Flask, abort, current_app, request
+
+from dashboard.context import service
+from dashboard.guards import Guard
+from pipeline.providers.sendgrid_events import Verifier, parse_batch
+from pipeline.tracking.receipts import receive
+
+hooks = Blueprint("sendgrid_webhook", __name__)
+
+
+def register(app: Flask) -> None:
+    app.extensions["sendgrid_verifier"] = Verifier(app.extensions["zvonek"].settings.sendgrid_webhook_key)
+    app.register_blueprint(hooks)
+
+
+def _check_signature() -> None:
+    signature = request.headers.get("X-Twilio-Email-Event-Webhook-Signature", "")
+    timestamp = request.headers.get("X-Twilio-Email-Event-Webhook-Timestamp", "")
+    if not current_app.extensions["sendgrid_verifier"].passes(request.get_data(), signature, timestamp):
+        abort(403, "The signature does not match ZVONEK_SENDGRID_WEBHOOK_KEY, or that is not set.")
+
+
+@hooks.post("/webhooks/sendgrid")
+@Guard("signature", _check_signature)
+def events() -> tuple[str, int]:
+    # Applied before the answer: if that fails, SendGrid sends the batch again.
+    receive(service(), "sendgrid", parse_batch(request.get_data()))
+    return "", 204

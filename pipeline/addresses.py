@@ -1,0 +1,65 @@
+"""E-mail addresses and phone numbers: the form we keep, and the key by which two spellings are one address."""
+
+import hashlib
+import unicodedata
+from typing import NamedTuple
+
+import phonenumbers
+from email_validator import validate_email
+
+LONGEST = 320
+
+
+class Address(NamedTuple):
+    text: str
+    key: str | None
+    """None when the address is unusable."""
+    problem: str = ""
+
+
+def parse_email(written: str) -> Address:
+    written = written.strip()[:LONGEST]
+    try:
+        checked = validate_email(written, check_deliverability=False, test_environment=True)
+    except ValueError as error:
+        return Address(written, None, f"not an e-mail address. {error}")
+    return Address(checked.normalized, f"{checked.local_part.lower()}@{checked.ascii_domain}")
+
+
+def parse_phone(written: str) -> Address:
+    written = written.strip()[:LONGEST]
+    international = "+" + written[2:] if written.startswith("00") else written
+    try:
+        number = phonenumbers.parse(international)
+    except phonenumbers.NumberParseException:
+        number = None
+    if not number or not phonenumbers.is_possible_number(number) or any(map(str.isalpha, written)):
+        return Address(written, None, "not a phone number with its country code, such as +420601123456")
+    e164 = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    return Address(e164, e164)
+
+
+def parse_address(written: str) -> Address:
+    """Either kind, as a suppression or a search holds it."""
+    is_phone = "@" not in written and written.strip()[:1] in tuple("+0123456789")
+    return parse_phone(written) if is_phone else parse_email(written)
+
+
+def wire_email(address: str, key: str) -> str:
+    """The local part as it was given, since its case may matter, at the domain in ASCII."""
+    return f"{address.rpartition('@')[0]}@{domain_of(key)}"
+
+
+def domain_of(key: str | None) -> str:
+    return key.rpartition("@")[2] if key and "@" in key else ""
+
+
+def address_hash(key: str) -> str:
+    """Unsalted on purpose: it must outlive the person's erasure and any change of the secret key."""
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def search_key(text: str) -> str:
+    """Text as a search compares it: without case, diacritics or stray spaces."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return " ".join("".join(letters).casefold().split())[:LONGEST]

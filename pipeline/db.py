@@ -1,0 +1,118 @@
+"""The database: PostgreSQL, or one SQLite file."""
+
+import json
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+
+from pipeline.settings import Settings
+
+# What callers catch to mean "the database is not answering just now".
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+BUSY_SECONDS = 30
+Item = TypeVar("Item")
+
+_COMMON: dict[str, Any] = {
+    "json_serializer": partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    # Statement values include event data, which may hold secrets and must not reach a log.
+    "hide_parameters": True,
+    "pool_size": 20,
+    "max_overflow": 20,
+    "pool_use_lifo": True,
+}
+
+
+class _Turns:
+    """A lock handed on in order of arrival. SQLite's own waiting sleeps and retries, which starves a quiet writer."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._line: deque[threading.Event] = deque()
+
+    def __enter__(self) -> None:
+        turn = threading.Event()
+        with self._guard:
+            self._line.append(turn)
+            self._line[0].set()
+        if not turn.wait(BUSY_SECONDS):
+            self._leave(turn)
+            raise exc.TimeoutError("another writer holds the database")
+
+    def __exit__(self, *_: object) -> None:
+        self._leave(self._line[0])
+
+    def _leave(self, turn: threading.Event) -> None:
+        with self._guard:
+            self._line.remove(turn)
+            if self._line:
+                self._line[0].set()
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.embedded = settings.database_url is None
+        self._writers: AbstractContextManager[None] = _Turns() if self.embedded else nullcontext()
+        if settings.database_url:
+            self.engine = _postgresql(make_url(settings.database_url.get_secret_value()))
+        else:
+            self.engine = _sqlite(URL.create("sqlite", database=str(settings.data_file("zvonek.db"))))
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.engine.connect() as conn:
+            yield conn
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, durable when the block ends. Never nest it, and never call a provider inside it."""
+        with self._writers, self.engine.begin() as conn:
+            if self.embedded:
+                # Takes the write lock now, so that what the block reads stays true until it commits.
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _sqlite(url: URL) -> Engine:
+    arguments = {"timeout": BUSY_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=arguments, **_COMMON)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "analysis_limit=1000"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    arguments = {
+        "connect_timeout": 5,
+        "tcp_user_timeout": 30_000,
+        "keepalives_idle": 30,
+        "client_encoding": "utf8",
+        # A frozen worker must not keep its rows locked for ever.
+        "options": "-c idle_in_transaction_session_timeout=60s -c jit=off",
+    }
+    unset = {name: value for name, value in arguments.items() if name not in url.query}
+    return create_engine(url.set(drivername="postgresql+psycopg"), connect_args=unset, **_COMMON)
+
+
+def batches(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
+    """Keeps an IN list under both databases' limits on parameters."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def storable(text: str, longest: int) -> str:
+    """Another system's words, cut to size and without what PostgreSQL refuses: NUL and lone surrogates."""
+    return text[:longest].replace("\0", "").encode(errors="replace").decode()

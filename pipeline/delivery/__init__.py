@@ -1,0 +1,1 @@
+"""Claiming, sending and recording messages."""

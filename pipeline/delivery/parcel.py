@@ -1,0 +1,80 @@
+"""A claimed message on its way to a provider. It is rendered in its sending thread, outside any transaction."""
+
+import logging
+import time
+from dataclasses import dataclass, replace
+
+from pipeline.addresses import wire_email
+from pipeline.db import storable
+from pipeline.providers.protocol import Answer, Outgoing, Provider
+from pipeline.rules.case import Case
+from templates_store.errors import BrokenTemplate
+from templates_store.masking import MASK, scrub
+from templates_store.orm import Json
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Parcel:
+    case: Case
+    provider: Provider
+    attempt: int
+    variables: Json
+    lease_ends: float
+    """On this process's monotonic clock, and never later than in the database."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """With neither an answer nor a render error, the lease ran out before the hand-over and nothing was sent."""
+
+    parcel: Parcel
+    answer: Answer | None = None
+    render_error: str | None = None
+
+
+def hand_over(parcel: Parcel) -> Result:
+    try:
+        outgoing = _outgoing(parcel)
+    except BrokenTemplate as error:
+        return Result(parcel, render_error=_safe(parcel, error.message))
+    # After a freeze the message may already belong to another worker.
+    if time.monotonic() >= parcel.lease_ends:
+        return Result(parcel)
+    try:
+        answer = parcel.provider.send(outgoing)
+    except Exception as error:
+        # Only the kind of error: its text could quote the message or our credentials.
+        log.error("%s raised %s", parcel.provider.name, type(error).__name__, extra={"message_id": outgoing.id})
+        answer = Answer("unknown", f"Zvonek failed while sending ({type(error).__name__})")
+    return Result(parcel, replace(answer, detail=_safe(parcel, answer.detail)) if answer.detail else answer)
+
+
+def _outgoing(parcel: Parcel) -> Outgoing:
+    case = parcel.case
+    message, document = case.message, case.live.document
+    rendered = case.live.renderer.render(message.channel, parcel.variables["recipient"]["locale"], parcel.variables)
+    address = case.address or ""
+    return Outgoing(
+        id=message.id,
+        channel=message.channel,
+        address=wire_email(address, case.address_key or "") if message.channel == "email" else address,
+        fields=rendered.fields,
+        expires_at=message.expires_at,
+        critical=document.priority == "critical",
+        mandatory=document.mandatory,
+        sender=rendered.sender,
+        reply_to=rendered.reply_to,
+        unsubscribe_url=None if document.mandatory else parcel.variables["unsubscribe_url"],
+        track_opens=document.tracking.opens,
+        # Click tracking would hand a secret link to the provider's logs.
+        track_clicks=document.tracking.clicks and not case.live.secret_fields,
+        device=case.device and case.device.target,
+    )
+
+
+def _safe(parcel: Parcel, words: str) -> str:
+    for name in ("unsubscribe_url", "preferences_url"):
+        words = words.replace(parcel.variables[name], MASK)
+    return storable(scrub(words, parcel.variables["data"], parcel.case.live.secret_fields), 1000)

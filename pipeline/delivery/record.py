@@ -1,0 +1,98 @@
+"""Writes down what providers answered."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, update
+
+from pipeline.changes import Change, apply_changes, becomes, lock_messages
+from pipeline.delivery import circuits
+from pipeline.delivery.parcel import Result
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Device
+from pipeline.providers.protocol import Answer
+from pipeline.service import Service
+from pipeline.settings import Settings
+from pipeline.status import SENT, State, settled
+from pipeline.tracking.receipts import apply_reports
+from templates_store.orm import Json
+
+JITTER = 0.2
+
+
+def record(conn: Connection, service: Service, channel: str, results: Sequence[Result], now: datetime) -> None:
+    """Safe to repeat, as it is when a commit's own outcome is unknown."""
+    if not results:
+        return
+    messages = lock_messages(conn, [result.parcel.case.message.id for result in results])
+    answers: dict[str, list[Answer]] = defaultdict(list)
+    for result in results:
+        if result.answer:
+            answers[result.parcel.provider.name].append(result.answer)
+    down = _providers_down(conn, service, channel, answers)
+    changes = {}
+    for result in results:
+        message = messages.get(result.parcel.case.message.id)
+        if message and (
+            values := _outcome(message, result, result.parcel.provider.name in down, service.settings, now)
+        ):
+            changes[message.id] = Change(message, values)
+    changed = apply_changes(conn, changes.values(), now)
+    if dead := [message.device_id for message in changed if message.reason == "dead_device"]:
+        conn.execute(update(Device).where(Device.id.in_(dead)).values(retired_at=now))
+    for provider, given in answers.items():
+        apply_reports(conn, provider, [report for answer in given for report in answer.reports])
+
+
+def _providers_down(conn: Connection, service: Service, channel: str, answers: dict[str, list[Answer]]) -> set[str]:
+    known = circuits.load_circuits(conn, channel)
+    troubled = sorted(name for name, given in answers.items() if not circuits.is_untroubled(known.get(name), given))
+    return {name for name in troubled if circuits.observe(conn, service, channel, name, answers[name]) == "open"}
+
+
+def _outcome(message: Message, result: Result, is_down: bool, settings: Settings, now: datetime) -> Json | None:
+    answer = result.answer
+    if answer and answer.verb == "accepted":
+        return _accepted(message, answer, result.parcel.provider.name)
+    # A receipt, a resend or a person may have moved the message on since this attempt began.
+    if message.attempts != result.parcel.attempt or message.status not in ("sending", "unknown"):
+        return None
+    if answer is None:
+        if result.render_error:
+            return becomes("failed", "render_error", result.render_error, provider=None)
+        return becomes("waiting", "queued", due_at=now)
+    if answer.verb == "unknown":
+        return becomes("unknown", "no_answer", answer.detail, due_at=now + settings.resend_after)
+    if answer.verb == "denied" or (answer.verb == "retry" and is_down):
+        return becomes("waiting", "provider_down", answer.detail, due_at=_due(message, now, answer))
+    if answer.verb == "retry":
+        return _retry(message, answer, settings, now)
+    # A bounce is recorded by its report.
+    return None if answer.verb == "bounced" else becomes("failed", answer.verb, answer.detail)
+
+
+def _accepted(message: Message, answer: Answer, provider: str) -> Json:
+    present = State(message.status, message.reason)
+    state = settled(present, SENT)
+    return {
+        **(becomes(*state) if state != present else {}),
+        "provider": provider,
+        "provider_id": answer.provider_id,
+        "provider_key": answer.provider_id and answer.provider_id.lower()[:320],
+        "sent_at": message.sent_at or message.dated_at,
+    }
+
+
+def _retry(message: Message, answer: Answer, settings: Settings, now: datetime) -> Json:
+    if message.retries >= len(settings.retry_delays):
+        return becomes("failed", "retries_exhausted", answer.detail)
+    delay = settings.retry_delays[message.retries] * random.uniform(1, 1 + JITTER)
+    due_at = _due(message, now + delay, answer)
+    return becomes("waiting", "retry", answer.detail, due_at=due_at, retries=message.retries + 1)
+
+
+def _due(message: Message, wanted: datetime, answer: Answer) -> datetime:
+    """Never before the provider's own time. At its expiry the message comes up in any case, to be failed."""
+    return min(max(wanted, answer.not_before or wanted), message.expires_at)

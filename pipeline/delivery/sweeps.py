@@ -1,0 +1,67 @@
+"""Periodic passes over messages that no sender will come to by itself. Any number of workers may run them at once."""
+
+from collections.abc import Callable, Iterable
+
+from sqlalchemy import select
+
+from pipeline import clock
+from pipeline.changes import Condition, becomes, change_some
+from pipeline.delivery.circuits import load_circuits, state_of
+from pipeline.models.messages import HELD, Message
+from pipeline.service import Service
+from pipeline.status import PRIORITIES
+from templates_store.orm import Json
+
+RELEASED_FOR_A_TRIAL = 5
+BACK_IN_QUEUE = becomes("waiting", "queued")
+
+
+def sweep(
+    service: Service, conditions: Iterable[Condition], values: Json | Callable[[Message], Json], most: int = 50_000
+) -> int:
+    """Changes matching messages in short transactions. When none matches, it takes no write lock."""
+    conditions, count = list(conditions), 0
+    while count < most:
+        with service.db.read() as conn:
+            if conn.scalar(select(Message.id).where(*conditions).limit(1)) is None:
+                break
+        with service.db.write() as conn:
+            changed = change_some(conn, conditions, values, clock.now(), min(most - count, 500))
+        if not changed:
+            break
+        count += len(changed)
+        for channel in {message.channel for message in changed if message.status == "waiting"}:
+            service.wake(channel)
+    return count
+
+
+def settle_lost(service: Service) -> None:
+    """A send whose worker stopped renewing its lease may or may not have gone."""
+    now = clock.now()
+    lost = becomes("unknown", "worker_lost", due_at=now + service.settings.resend_after)
+    sweep(service, [Message.status == "sending", Message.lease_until < now], lost)
+
+
+def resend_unknown(service: Service) -> None:
+    """For templates with `on_unknown: resend`, once, if no receipt has settled the message."""
+    unsettled = [Message.status == "unknown", Message.resends_left > 0, Message.due_at <= clock.now()]
+    sweep(service, unsettled, becomes("waiting", "retry", "Sent again, as the template asks", resends_left=0))
+
+
+def release_after_outage(service: Service) -> None:
+    for channel, providers in service.providers.items():
+        with service.db.read() as conn:
+            circuits = load_circuits(conn, channel)
+        states = {state_of(circuits, provider.name) for provider in providers}
+        if states == {"open"}:
+            continue
+        held = [HELD, Message.reason == "provider_down", Message.channel == channel]
+        for priority in PRIORITIES.values():
+            most = RELEASED_FOR_A_TRIAL if states and "closed" not in states else 50_000
+            sweep(service, [*held, Message.priority == priority], BACK_IN_QUEUE, most)
+
+
+def expire_held(service: Service) -> None:
+    """Expiry runs during pauses and outages."""
+    overdue = [HELD, Message.reason.in_(("provider_down", "paused", "storm")), Message.expires_at <= clock.now()]
+    sweep(service, overdue, lambda message: becomes("failed", "expired", message.detail))

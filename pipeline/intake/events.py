@@ -1,0 +1,149 @@
+"""Accepting an event: one commit, and no provider is called."""
+
+import hashlib
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy.exc import IntegrityError
+
+from pipeline import clock
+from pipeline.addresses import search_key
+from pipeline.clock import Moment
+from pipeline.ids import new_id
+from pipeline.intake.plan import Plan
+from pipeline.intake.recipients import ADDRESS_FIELDS, IdText, Origin, RecipientId, save_people
+from pipeline.intake.topics import AUDIENCE_LIMIT, People, TopicKey
+from pipeline.models.events import Event
+from pipeline.service import Service
+from pipeline.status import PRIORITIES
+from templates_store.errors import Conflict, Invalid, Refusal, TooLarge
+from templates_store.needs import missing_paths
+from templates_store.orm import Json
+from templates_store.versions import Live
+
+FAN_OUT = "fan_out"
+DATA_LIMIT = 256 * 1024
+
+_BY_KEY = select(Event.id, Event.body_hash).where(Event.idempotency_key == bindparam("key"))
+_EVENT, _ADDRESSEE, _REFERENCE = (
+    insert(Event.metadata.tables[name]) for name in ("events", "addressees", "event_references")
+)
+
+
+class Call(BaseModel):
+    """What happened, and who should hear of it."""
+
+    model_config = ConfigDict(extra="forbid", populate_by_name=True, title="Event")
+
+    template: IdText
+    data: Json | None = None
+    to: People | None = Field(None, description="Recipient ids, or recipient objects to create or update.")
+    topic: TopicKey | None = None
+    excluded: list[RecipientId] | None = Field(None, alias="except", max_length=AUDIENCE_LIMIT)
+    send_at: Moment | None = None
+    expires_at: Moment | None = None
+    cancel_key: RecipientId | None = None
+    references: Annotated[list[RecipientId], Field(max_length=10)] | None = None
+
+
+class Once:
+    """An idempotency key with the parsed body that came with it."""
+
+    def __init__(self, key: str, body: Any) -> None:
+        if not 0 < len(key) <= 255:
+            raise Invalid.field("Idempotency-Key", "use 1 to 255 characters")
+        self.key = key
+        self._body = json.dumps(body, sort_keys=True).encode()
+
+    def hash(self, event_id: str) -> str:
+        # Salted, since the body may hold a short secret that a plain hash would give away.
+        return hashlib.sha256(event_id.encode() + self._body).hexdigest()
+
+    def earlier(self, service: Service) -> str | None:
+        """The event that this same call made before."""
+        with service.db.read() as conn:
+            found = conn.execute(_BY_KEY, {"key": self.key}).first()
+        if found and found.body_hash != self.hash(found.id):
+            raise Conflict("This Idempotency-Key was used with a different body.", {"event": found.id})
+        return found.id if found else None
+
+
+def accept(service: Service, call: Call, actor: str, once: Once | None = None) -> str:
+    """Stores the event and returns its id, or the id of the earlier event with the same key and body."""
+    try:
+        with service.db.write() as conn:
+            event_id = store_event(conn, service, call, actor, once)
+    except (IntegrityError, Refusal):
+        # The unique key decides between parallel calls; a repeat also stays valid if the template has changed.
+        if once and (earlier := once.earlier(service)):
+            return earlier
+        raise
+    service.wake(FAN_OUT)
+    return event_id
+
+
+def store_event(
+    conn: Connection, service: Service, call: Call, actor: str, once: Once | None = None, *, broadcast: bool = False
+) -> str:
+    live = checked_template(conn, service, call)
+    now, event_id = clock.now(), new_id("evt")
+    send_at = max(call.send_at or now, now)
+    if call.expires_at and call.send_at and call.expires_at <= call.send_at:
+        raise Invalid.field("expires_at", "must be later than send_at")
+    event = {
+        "id": event_id,
+        "template_key": live.key,
+        "data": call.data or {},
+        "plan": Plan.of(live.document).model_dump(mode="json", exclude_defaults=True),
+        "priority": PRIORITIES["bulk" if broadcast else live.document.priority],
+        "topic_key": call.topic,
+        "broadcast": broadcast,
+        "actor": actor,
+        "idempotency_key": once and once.key,
+        "body_hash": once and once.hash(event_id),
+        "cancel_key": call.cancel_key,
+        "created_at": now,
+        "send_at": send_at,
+        "due_at": send_at,
+        "expires_at": call.expires_at,
+    }
+    conn.execute(_EVENT, event)
+    save_people(conn, call.to or [], Origin(actor, "event"))
+    if addressees := _addressees(call):
+        conn.execute(
+            _ADDRESSEE, [{"event_id": event_id, "recipient_id": id, **rest} for id, rest in addressees.items()]
+        )
+    if words := {search_key(text): text for text in [*([once.key] if once else []), *(call.references or [])]}:
+        conn.execute(_REFERENCE, [{"event_id": event_id, "search_key": key, "text": words[key]} for key in words])
+    return event_id
+
+
+def checked_template(conn: Connection, service: Service, call: Call) -> Live:
+    if call.to is None and call.topic is None:
+        raise Invalid.field("to", "give `to`, `topic` or both")
+    live = service.versions.live(conn, call.template)
+    if live is None:
+        raise Invalid.field("template", f"no template {call.template!r} is published")
+    if live.archived:
+        raise Invalid.field("template", f"the template {call.template!r} is archived")
+    check_data(live, call.data or {})
+    return live
+
+
+def check_data(live: Live, data: Json) -> None:
+    if len(json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()) > DATA_LIMIT:
+        raise TooLarge("data: is over the limit of 256 KB", {"data": ["is over the limit of 256 KB"]})
+    if missing := missing_paths(live.renderer.compiled.needs, data):
+        raise Invalid.fields({f"data.{path}": [f"the template {live.key!r} needs this field"] for path in missing})
+
+
+def _addressees(call: Call) -> dict[str, Json]:
+    addressees: dict[str, Json] = {}
+    for person in call.to or []:
+        pinned = addressees.setdefault(person.id, {"excluded": False, "pinned": {}})["pinned"]
+        for channel, field in ADDRESS_FIELDS.items():
+            if address := person.addresses.get(field):
+                pinned[channel] = [address.text, address.key]
+    return addressees | {each: {"excluded": True, "pinned": {}} for each in call.excluded or []}

@@ -1,0 +1,178 @@
+"""Turns events into messages, a chunk at a time. A chunk and the cursor after it commit together."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from threading import Event as Flag
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+
+from pipeline import clock
+from pipeline.changes import add_messages, becomes, blank_message
+from pipeline.ids import new_id
+from pipeline.intake.plan import Plan
+from pipeline.intake.recipients import ADDRESS_FIELDS, find_recipients
+from pipeline.models.events import Addressee, Event
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Device, Recipient, TopicMember
+from pipeline.service import Service
+from pipeline.status import PRIORITIES
+from pipeline.tracking.rollups import Deltas
+from templates_store.durations import parse_duration
+from templates_store.orm import Json, rows
+
+# Small enough that a critical event never waits long for the chunk before it.
+CHUNK = 500
+EVENTS_AT_ONCE = 50
+
+_PENDING = (Event.fanned_out_at.is_(None), Event.priority.in_(PRIORITIES.values()), Event.due_at <= bindparam("now"))
+_ANY_DUE = select(Event.id).where(*_PENDING).limit(1)
+_DUE = (
+    select(Event)
+    .where(*_PENDING)
+    .order_by(Event.priority, Event.due_at)
+    .limit(EVENTS_AT_ONCE)
+    .with_for_update(skip_locked=True, key_share=True)
+)
+_ADDRESSEES = (
+    select(Addressee)
+    .where(Addressee.event_id == bindparam("event_id"), Addressee.recipient_id > bindparam("cursor"))
+    .order_by(Addressee.recipient_id)
+    .limit(CHUNK)
+)
+_MEMBERS = (
+    select(TopicMember.recipient_id)
+    .where(TopicMember.topic_key == bindparam("topic_key"), TopicMember.recipient_id > bindparam("cursor"))
+    .order_by(TopicMember.recipient_id)
+    .limit(CHUNK)
+)
+_EVENTS = Event.metadata.tables["events"]
+_ADVANCE = update(_EVENTS).where(_EVENTS.c.id == bindparam("event_id"))
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The next part of an event's audience."""
+
+    event: Event
+    pinned: dict[str, Json]
+    """For each recipient id, the addresses that the call gave."""
+    cursor: str
+    last: bool
+
+
+def is_due(conn: Connection, now: datetime) -> bool:
+    return conn.scalar(_ANY_DUE, {"now": now}) is not None
+
+
+def fan_out(service: Service, stop: Flag) -> None:
+    while not stop.is_set():
+        with service.db.write() as conn:
+            chunks = _next_chunks(conn, clock.now())
+            messages = _fan_out_chunks(conn, chunks)
+        if not chunks:
+            return
+        for channel in {message.channel for message in messages}:
+            service.wake(channel)
+
+
+def next_chunk(conn: Connection, event: Event, cursor: str) -> Chunk:
+    place = {"event_id": event.id, "topic_key": event.topic_key, "cursor": cursor}
+    named = {each.recipient_id: each for each in rows(conn, _ADDRESSEES, place)}
+    members = conn.scalars(_MEMBERS, place).all() if event.topic_key else []
+    ids = sorted({*named, *members})[:CHUNK]
+    pinned = {id: named[id].pinned if id in named else {} for id in ids if id not in named or not named[id].excluded}
+    return Chunk(event, pinned, ids[-1] if ids else cursor, len(ids) < CHUNK)
+
+
+def _next_chunks(conn: Connection, now: datetime) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    for event in rows(conn, _DUE, {"now": now}):
+        # A critical event commits without the bulk behind it.
+        if chunks and (event.priority > chunks[0].event.priority or sum(len(each.pinned) for each in chunks) >= CHUNK):
+            break
+        chunks.append(next_chunk(conn, event, event.cursor))
+    return chunks
+
+
+def messages_of(conn: Connection, chunks: list[Chunk], now: datetime) -> list[list[Message]]:
+    """The messages that each chunk makes, not yet stored."""
+    plans = [Plan.model_validate(chunk.event.plan) for chunk in chunks]
+    recipients = find_recipients(conn, {each for chunk in chunks for each in chunk.pinned})
+    devices: dict[str, list[Device]] = defaultdict(list)
+    if any(rule.channel == "push" for plan in plans for rule in plan.channels):
+        in_use = select(Device).where(Device.recipient_id.in_(recipients), Device.retired_at.is_(None))
+        for device in rows(conn, in_use.order_by(Device.id)):
+            devices[device.recipient_id].append(device)
+    return [list(_messages(chunk, plan, recipients, devices, now)) for chunk, plan in zip(chunks, plans, strict=True)]
+
+
+def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
+    if not chunks:
+        return []
+    now, deltas, progress = clock.now(), Deltas(), []
+    made = messages_of(conn, chunks, now)
+    for chunk, messages in zip(chunks, made, strict=True):
+        event = chunk.event
+        if not event.cursor:
+            deltas.add_event(event.template_key, now)
+        progress.append(
+            {
+                "event_id": event.id,
+                "cursor": "" if chunk.last else chunk.cursor,
+                "audience": event.audience + len({message.recipient_id for message in messages}),
+                "message_count": event.message_count + len(messages),
+                # To the back of the line, so that small events pass a large one.
+                "due_at": now,
+                "fanned_out_at": now if chunk.last else None,
+            }
+        )
+    everything = [message for messages in made for message in messages]
+    add_messages(conn, everything)
+    deltas.write(conn)
+    conn.execute(_ADVANCE, progress)
+    if finished := [chunk.event.id for chunk in chunks if chunk.last]:
+        conn.execute(delete(Addressee).where(Addressee.event_id.in_(finished)))
+    return everything
+
+
+def _messages(
+    chunk: Chunk, plan: Plan, recipients: dict[str, Recipient], devices: dict[str, list[Device]], now: datetime
+) -> Iterator[Message]:
+    shared = [_shared_values(chunk.event, plan, step, now) for step in range(len(plan.channels))]
+    for recipient_id, pinned in chunk.pinned.items():
+        if recipient := recipients.get(recipient_id):
+            for values in shared:
+                for destination in _destinations(values["channel"], recipient, pinned, devices):
+                    yield blank_message(id=new_id("msg"), recipient_id=recipient_id, **values, **destination)
+
+
+def _shared_values(event: Event, plan: Plan, step: int, now: datetime) -> Json:
+    rule = plan.channels[step]
+    # From the event's own time, so that a late fan-out extends nothing.
+    ready_at = event.send_at + parse_duration(rule.after or "0s")
+    expires_at = plan.expiry(event, ready_at)
+    state = becomes("waiting", "scheduled" if ready_at > now else "queued")
+    return {
+        **(becomes("skipped", "cancelled") if event.cancelled_at else state),
+        "event_id": event.id,
+        "template_key": event.template_key,
+        "channel": rule.channel,
+        "priority": event.priority,
+        "resends_left": int(plan.on_unknown == "resend"),
+        "created_at": now,
+        "ready_at": ready_at,
+        "due_at": min(ready_at, expires_at),
+        "expires_at": expires_at,
+    }
+
+
+def _destinations(channel: str, recipient: Recipient, pinned: Json, devices: dict[str, list[Device]]) -> list[Json]:
+    if channel == "push":
+        return [{"device_id": device.id, "address": device.label} for device in devices[recipient.id]] or [{}]
+    if channel in pinned:
+        return [{"address": pinned[channel][0], "address_key": pinned[channel][1], "pinned": True}]
+    if field := ADDRESS_FIELDS.get(channel):
+        return [{"address": getattr(recipient, field), "address_key": getattr(recipient, f"{field}_key")}]
+    return [{}]

@@ -1,0 +1,172 @@
+"""Recipients: what an app may say about a person, and keeping it."""
+
+import json
+import secrets
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from pipeline import clock
+from pipeline.addresses import Address, parse_email, parse_phone, search_key
+from pipeline.clock import ZoneName
+from pipeline.db import batches
+from pipeline.models.recipients import Recipient, RecipientChange
+from templates_store.document import Locale
+from templates_store.errors import Invalid, NotFound
+from templates_store.orm import Json, rows, upsert
+
+ATTRIBUTES_LIMIT = 64 * 1024
+ADDRESS_FIELDS = {"email": "email", "sms": "phone"}
+"""The recipient's field for each channel that has an address."""
+
+_TABLE = Recipient.metadata.tables["recipients"]
+_BY_IDS = select(Recipient).where(Recipient.id.in_(bindparam("ids", expanding=True)))
+_LOCKED = _BY_IDS.order_by(Recipient.id).with_for_update(key_share=True)
+_UPDATE = update(_TABLE).where(_TABLE.c.id == bindparam("recipient_id"))
+_EMPTY = dict.fromkeys(("email", "email_key", "phone", "phone_key", "name", "name_key", "locale", "timezone"))
+
+
+def _id_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, int) and not isinstance(value, bool) else value
+
+
+def _small(attributes: Json) -> Json:
+    if len(json.dumps(attributes, ensure_ascii=False).encode()) > ATTRIBUTES_LIMIT:
+        raise ValueError("is over the limit of 64 KB")
+    return attributes
+
+
+IdText = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00]*$")]
+RecipientId = Annotated[IdText, BeforeValidator(_id_as_text, json_schema_input_type=IdText | int)]
+NoneIfBlank = BeforeValidator(lambda value: None if isinstance(value, str) and not value.strip() else value)
+
+
+class Profile(BaseModel):
+    """Fields left out are kept; null clears one."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    email: Annotated[str | None, NoneIfBlank] = None
+    phone: Annotated[str | None, NoneIfBlank] = None
+    name: str | None = Field(None, max_length=500)
+    locale: Annotated[Locale | None, NoneIfBlank] = None
+    timezone: Annotated[ZoneName | None, NoneIfBlank] = None
+    attributes: Annotated[Json, AfterValidator(_small)] | None = None
+
+    @cached_property
+    def addresses(self) -> dict[str, Address]:
+        """The addresses given, by field."""
+        given = (("email", self.email, parse_email), ("phone", self.phone, parse_phone))
+        return {field: parse(text) for field, text, parse in given if text is not None}
+
+
+class Person(Profile):
+    id: RecipientId
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who makes a change, and by which way: `api`, `event`, `import`, `staff`, `preference_centre`…"""
+
+    actor: str
+    way: str
+    note: str = ""
+
+
+def checked_id(field: str, text: str) -> str:
+    """For a recipient's id or a topic's key that comes in a path or a form."""
+    if not 0 < len(text) <= 255:
+        raise Invalid.field(field, "use 1 to 255 characters")
+    return text
+
+
+def find_recipients(conn: Connection, ids: Iterable[str], *, lock: bool = False) -> dict[str, Recipient]:
+    query = _LOCKED if lock else _BY_IDS
+    return {found.id: found for batch in batches(sorted(ids)) for found in rows(conn, query, {"ids": batch})}
+
+
+def get_recipient(conn: Connection, recipient_id: str, *, lock: bool = False) -> Recipient:
+    if found := find_recipients(conn, [recipient_id], lock=lock):
+        return found[recipient_id]
+    raise NotFound(f"There is no recipient {recipient_id!r}.")
+
+
+def put_recipient(conn: Connection, person: Person, origin: Origin) -> Recipient:
+    """Unlike `save_people`, refuses an unusable address."""
+    for field, address in person.addresses.items():
+        if address.key is None:
+            raise Invalid.field(field, address.problem)
+    save_people(conn, [person], origin)
+    return get_recipient(conn, person.id)
+
+
+def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> None:
+    """Creates or updates each. An unusable address is kept as given, but never replaces a usable one."""
+    now = clock.now()
+    wanted: dict[str, Json] = {}
+    for person in people:
+        wanted.setdefault(person.id, {}).update(_columns(person))
+    present = find_recipients(conn, wanted)
+    if new := sorted(wanted.keys() - present.keys()):
+        # Another call may be creating the same person; whoever comes second updates instead.
+        raced = set(new) - _create(conn, {each: wanted[each] for each in new}, now)
+        present |= find_recipients(conn, raced)
+    if outdated := [each.id for each in present.values() if _differences(each, wanted[each.id])]:
+        _update(conn, find_recipients(conn, outdated, lock=True).values(), wanted, origin, now)
+
+
+def _columns(person: Person) -> Json:
+    columns = {name: getattr(person, name) for name in person.model_fields_set - {"id"}}
+    for field in columns.keys() & ADDRESS_FIELDS.values():
+        address = person.addresses.get(field)
+        columns[field], columns[f"{field}_key"] = (address.text, address.key) if address else (None, None)
+    if "name" in columns:
+        columns["name_key"] = search_key(person.name or "") or None
+    if "attributes" in columns:
+        columns["attributes"] = person.attributes or {}
+    return columns
+
+
+def _create(conn: Connection, wanted: dict[str, Json], now: datetime) -> set[str]:
+    common = {**_EMPTY, "attributes": {}, "preferences": {}, "created_at": now}
+    values = [{**common, "id": each, "handle": secrets.token_hex(12), **columns} for each, columns in wanted.items()]
+    return set(conn.scalars(upsert(conn, Recipient).on_conflict_do_nothing().returning(Recipient.id), values))
+
+
+def _differences(recipient: Recipient, wanted: Json) -> Json:
+    different = {name: value for name, value in wanted.items() if getattr(recipient, name) != value}
+    for field in ADDRESS_FIELDS.values():
+        if wanted.get(field) and not wanted[f"{field}_key"] and getattr(recipient, f"{field}_key"):
+            del different[field], different[f"{field}_key"]
+    return different
+
+
+def _update(
+    conn: Connection, recipients: Collection[Recipient], wanted: dict[str, Json], origin: Origin, now: datetime
+) -> None:
+    updates, changes = [], []
+    for recipient in recipients:
+        different = _differences(recipient, wanted[recipient.id])
+        kept = {name: getattr(recipient, name) for name in (*_EMPTY, "attributes")}
+        updates.append({"recipient_id": recipient.id, **kept, **different})
+        changes += [
+            {
+                "recipient_id": recipient.id,
+                "at": now,
+                "field": field,
+                "change": {"old": kept[field], "new": different[field]},
+                "former_key": kept[f"{field}_key"],
+                **vars(origin),
+            }
+            for field in ADDRESS_FIELDS.values()
+            if field in different
+        ]
+    if updates:
+        conn.execute(_UPDATE, updates)
+    if changes:
+        conn.execute(insert(RecipientChange), changes)

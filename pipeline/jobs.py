@@ -1,0 +1,30 @@
+"""All background work. Both runners run exactly this."""
+
+from functools import partial
+
+from pipeline.delivery import circuits, claim, sweeps
+from pipeline.delivery.sender import send_due
+from pipeline.intake import fan_out
+from pipeline.intake.events import FAN_OUT
+from pipeline.service import Service
+from pipeline.tracking import rollups
+from pipeline.work import Chore, Lane
+
+
+def compact_rollups(service: Service) -> None:
+    rollups.compact(service.db)
+
+
+LANES = [
+    Lane(FAN_OUT, fan_out.is_due, fan_out.fan_out),
+    *(Lane(each, partial(claim.is_due, each), partial(send_due, each)) for each in ("email", "sms", "push")),
+]
+
+CHORES = [
+    Chore(sweeps.settle_lost, 1),
+    Chore(sweeps.resend_unknown, 1),
+    Chore(sweeps.release_after_outage, 0.5),
+    Chore(sweeps.expire_held, 10),
+    Chore(circuits.probe_open_circuits, 0.5),
+    Chore(compact_rollups, 5),
+]

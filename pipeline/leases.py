@@ -1,0 +1,17 @@
+from datetime import timedelta
+
+from pipeline import clock
+from pipeline.db import Database
+from pipeline.models.operations import Lease
+from templates_store.orm import upsert
+
+
+def take_lease(db: Database, name: str, duration: timedelta) -> bool:
+    """True for one caller in each `duration`, over all processes."""
+    now = clock.now()
+    with db.write() as conn:
+        new = upsert(conn, Lease).values(name=name, until=now + duration)
+        taking = new.on_conflict_do_update(
+            index_elements=["name"], set_={"until": now + duration}, where=Lease.until <= now
+        )
+        return conn.execute(taking.returning(Lease.name)).first() is not None

@@ -1,0 +1,38 @@
+"""Signed links for recipients. They hold no address, need no stored row, and verify under old secret keys too."""
+
+import hashlib
+from dataclasses import dataclass
+
+from itsdangerous import BadSignature, Signer
+
+
+@dataclass(frozen=True)
+class Link:
+    handle: str
+    """`Recipient.handle`."""
+    channel: str = ""
+    categories: tuple[str, ...] = ()
+    message_id: str = ""
+
+
+class Links:
+    def __init__(self, public_url: str, keys: list[str]) -> None:
+        self.public_url = public_url
+        self._signer = Signer(keys, salt="recipient-link", digest_method=hashlib.sha256)
+
+    def unsubscribe_url(self, link: Link) -> str:
+        return f"{self.public_url}/unsubscribe/{self.token(link)}"
+
+    def preferences_url(self, handle: str) -> str:
+        return f"{self.public_url}/preferences/{self.token(Link(handle))}"
+
+    def token(self, link: Link) -> str:
+        fields = "~".join((link.handle, link.message_id, link.channel, *link.categories))
+        return self._signer.sign(fields.rstrip("~")).decode()
+
+    def read(self, token: str) -> Link | None:
+        try:
+            handle, message_id, channel, *categories = [*self._signer.unsign(token).decode().split("~"), "", ""]
+        except BadSignature:
+            return None
+        return Link(handle, channel, tuple(filter(None, categories)), message_id)

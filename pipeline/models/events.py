@@ -1,0 +1,66 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pipeline.models.indexes import partial_index
+from templates_store.orm import Base, Json, Key
+
+
+class Event(Base):
+    __tablename__ = "events"
+    __table_args__ = (
+        Index(None, "template_key", "id"),
+        partial_index("ix_events_pending", "fanned_out_at IS NULL", "priority", "due_at"),
+        partial_index("ix_events_cancel_key", "cancel_key IS NOT NULL", "cancel_key"),
+        partial_index("ix_events_broadcasts", "broadcast", "id"),
+    )
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    template_key: Mapped[Key]
+    data: Mapped[Json]
+    # What `data` was before each correction, so that a message already sent still shows what it said.
+    earlier_data: Mapped[list[Json]] = mapped_column(default=[])
+    secrets_wiped_at: Mapped[datetime | None]
+    # `intake.plan.Plan`: the channels and routing, fixed when the event is accepted.
+    plan: Mapped[Json]
+    priority: Mapped[int]
+    topic_key: Mapped[Key | None]
+    broadcast: Mapped[bool] = mapped_column(default=False)
+    actor: Mapped[str]
+    idempotency_key: Mapped[Key | None] = mapped_column(unique=True)
+    body_hash: Mapped[str | None]
+    cancel_key: Mapped[Key | None]
+    created_at: Mapped[datetime]
+    send_at: Mapped[datetime]
+    expires_at: Mapped[datetime | None]
+    cancelled_at: Mapped[datetime | None]
+
+    # When the next chunk is due, and the last recipient id that the fan-out has passed.
+    due_at: Mapped[datetime]
+    cursor: Mapped[Key] = mapped_column(default="")
+    audience: Mapped[int] = mapped_column(default=0)
+    message_count: Mapped[int] = mapped_column(default=0)
+    fanned_out_at: Mapped[datetime | None]
+
+
+class Addressee(Base):
+    """A person named in an event's `to` or `except`, kept until the event is fanned out."""
+
+    __tablename__ = "addressees"
+
+    event_id: Mapped[Key] = mapped_column(ForeignKey("events.id", ondelete="CASCADE"), primary_key=True)
+    recipient_id: Mapped[Key] = mapped_column(primary_key=True, index=True)
+    excluded: Mapped[bool]
+    # By channel: [address, key], as the call gave it.
+    pinned: Mapped[Json]
+
+
+class EventReference(Base):
+    """A word by which support finds an event: one of its `references`, or its idempotency key."""
+
+    __tablename__ = "event_references"
+
+    search_key: Mapped[Key] = mapped_column(primary_key=True)
+    event_id: Mapped[Key] = mapped_column(ForeignKey("events.id", ondelete="CASCADE"), primary_key=True, index=True)
+    text: Mapped[str]

@@ -1,0 +1,98 @@
+from datetime import datetime
+
+from sqlalchemy import Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pipeline.models.indexes import partial_index
+from templates_store.orm import Base, Json, Key
+
+QUEUED = text("status = 'waiting' AND NOT held")
+HELD = text("held")
+
+
+class Message(Base):
+    """Rows are added and changed only through `pipeline.changes`, which keeps history and rollups in step."""
+
+    __tablename__ = "messages"
+    __table_args__ = (
+        UniqueConstraint("event_id", "recipient_id", "channel", "device_id", "copy", name="uq_messages_once"),
+        Index(None, "event_id", "id"),
+        Index(None, "recipient_id", "dated_at"),
+        Index(None, "address_key", "dated_at"),
+        Index(None, "dated_at", "id"),
+        Index(None, "status", "dated_at"),
+        Index(None, "template_key", "dated_at"),
+        partial_index("ix_messages_queued", QUEUED.text, "channel", "priority", "due_at"),
+        partial_index("ix_messages_held", HELD.text, "reason", "channel", "template_key"),
+        partial_index("ix_messages_provider_key", "provider_key IS NOT NULL", "provider_key"),
+        partial_index("ix_messages_digest_id", "digest_id IS NOT NULL", "digest_id", "id"),
+        partial_index("ix_messages_digest_key", "digest_key IS NOT NULL", "digest_key", unique=True),
+    )
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    # None for a digest.
+    event_id: Mapped[Key | None]
+    template_key: Mapped[Key]
+    # None once the person is erased.
+    recipient_id: Mapped[Key | None]
+    channel: Mapped[Key]
+    device_id: Mapped[Key] = mapped_column(default="")
+    # 0 from the fan-out; counts up each time staff send the message again.
+    copy: Mapped[int] = mapped_column(default=0)
+    # Under `routing: first`, the channel's place in the order.
+    step: Mapped[int | None]
+    priority: Mapped[int]
+
+    address: Mapped[str | None]
+    address_key: Mapped[Key | None]
+    pinned: Mapped[bool] = mapped_column(default=False)
+    domain: Mapped[Key] = mapped_column(default="")
+
+    status: Mapped[Key]
+    reason: Mapped[Key | None]
+    detail: Mapped[str | None]
+    history: Mapped[list[Json]]
+    # Out of the queue until something lets it go: a resume, a closed circuit, its digest, the channel before it.
+    held: Mapped[bool] = mapped_column(default=False)
+
+    created_at: Mapped[datetime]
+    # The time under which charts and lists file it: its creation, then its latest attempt or its end.
+    dated_at: Mapped[datetime]
+    # When waiting by design ends. Expiry and the time to the provider count from here.
+    ready_at: Mapped[datetime]
+    due_at: Mapped[datetime]
+    expires_at: Mapped[datetime]
+
+    # Counts every hand-over to a provider, so it also tells a late answer from the present one.
+    attempts: Mapped[int] = mapped_column(default=0)
+    retries: Mapped[int] = mapped_column(default=0)
+    resends_left: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[datetime | None]
+    # Receipts from before a replay speak of the earlier send.
+    replayed_at: Mapped[datetime | None]
+
+    version: Mapped[int | None]
+    locale: Mapped[str | None]
+    # {"recipient": the values used, "revision": which of the event's data}; with `version`, enough to render again.
+    variables: Mapped[Json | None]
+    provider: Mapped[Key | None]
+    provider_id: Mapped[str | None]
+    provider_key: Mapped[Key | None]
+    segments: Mapped[int | None]
+    sent_at: Mapped[datetime | None]
+
+    opened_at: Mapped[datetime | None]
+    machine_opened_at: Mapped[datetime | None]
+    clicked_at: Mapped[datetime | None]
+    complained_at: Mapped[datetime | None]
+    unsubscribed_at: Mapped[datetime | None]
+    read_at: Mapped[datetime | None]
+
+    # On a member: the digest that carries it.
+    digest_id: Mapped[Key | None]
+    # On a digest, while it is open: what its members have in common.
+    digest_key: Mapped[Key | None]
+    # On a digest: its kind and group, and once it is sent, its count and what it listed.
+    digest: Mapped[Json | None]
+    # Goes as an ordinary message although its template digests.
+    alone: Mapped[bool] = mapped_column(default=False)

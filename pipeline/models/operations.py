@@ -1,0 +1,57 @@
+from datetime import datetime
+
+from sqlalchemy import BigInteger
+from sqlalchemy.orm import Mapped, mapped_column
+
+from templates_store.orm import Base, Json, Key
+
+
+class Circuit(Base):
+    __tablename__ = "circuits"
+
+    channel: Mapped[Key] = mapped_column(primary_key=True)
+    provider: Mapped[Key] = mapped_column(primary_key=True)
+    # `closed`; `open`; or `trial`: a probe has passed, and one message at a time goes until one succeeds.
+    state: Mapped[str]
+    failures: Mapped[int]
+    detail: Mapped[str]
+    opened_at: Mapped[datetime | None]
+    probe_at: Mapped[datetime | None]
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    host: Mapped[str]
+    pid: Mapped[int]
+    started_at: Mapped[datetime]
+    seen_at: Mapped[datetime]
+
+
+class Lease(Base):
+    """Lets one process among many do a periodic job."""
+
+    __tablename__ = "leases"
+
+    name: Mapped[Key] = mapped_column(primary_key=True)
+    until: Mapped[datetime]
+
+
+class Task(Base):
+    """Long work that staff start and watch, done in steps by the workers."""
+
+    __tablename__ = "tasks"
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    kind: Mapped[Key]
+    # `running`, `done`, `failed` or `cancelled`.
+    status: Mapped[Key] = mapped_column(index=True)
+    state: Mapped[Json]
+    progress: Mapped[int] = mapped_column(BigInteger)
+    total: Mapped[int | None] = mapped_column(BigInteger)
+    error: Mapped[str | None]
+    actor: Mapped[str]
+    created_at: Mapped[datetime]
+    due_at: Mapped[datetime]
+    finished_at: Mapped[datetime | None]

@@ -1,0 +1,76 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from templates_store.orm import Base, Json, Key, Serial
+
+
+class Recipient(Base):
+    __tablename__ = "recipients"
+    __table_args__ = (Index(None, "created_at", "id"),)
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    # Stands for the person in links and tokens, since the app's id may itself be an address.
+    handle: Mapped[Key] = mapped_column(unique=True)
+    # An address without its key is unusable, and kept as it was given.
+    email: Mapped[str | None]
+    email_key: Mapped[Key | None] = mapped_column(index=True)
+    phone: Mapped[str | None]
+    phone_key: Mapped[Key | None] = mapped_column(index=True)
+    name: Mapped[str | None]
+    name_key: Mapped[Key | None] = mapped_column(index=True)
+    locale: Mapped[str | None]
+    timezone: Mapped[str | None]
+    attributes: Mapped[Json]
+    # {"choices": {category or "*": {channel or "*": bool}}, "quiet_hours": {"from": "22:00", "to": "07:00"}}
+    preferences: Mapped[Json]
+    created_at: Mapped[datetime]
+
+
+class RecipientChange(Base):
+    """One change of a person's `email`, `phone` or `preferences`."""
+
+    __tablename__ = "recipient_changes"
+
+    id: Mapped[Serial]
+    recipient_id: Mapped[Key] = mapped_column(ForeignKey("recipients.id", ondelete="CASCADE"), index=True)
+    at: Mapped[datetime]
+    field: Mapped[str]
+    # {"old": …, "new": …}
+    change: Mapped[Json]
+    former_key: Mapped[Key | None] = mapped_column(index=True)
+    actor: Mapped[str]
+    way: Mapped[str]
+    note: Mapped[str] = mapped_column(default="")
+
+
+class Device(Base):
+    __tablename__ = "devices"
+
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    recipient_id: Mapped[Key] = mapped_column(ForeignKey("recipients.id", ondelete="CASCADE"), index=True)
+    provider: Mapped[str]
+    # What the provider needs to reach it: {"token": …} or a Web Push subscription.
+    target: Mapped[Json]
+    target_hash: Mapped[Key] = mapped_column(unique=True)
+    label: Mapped[str]
+    created_at: Mapped[datetime]
+    retired_at: Mapped[datetime | None]
+
+
+class Topic(Base):
+    __tablename__ = "topics"
+
+    key: Mapped[Key] = mapped_column(primary_key=True)
+    name: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class TopicMember(Base):
+    __tablename__ = "topic_members"
+
+    topic_key: Mapped[Key] = mapped_column(ForeignKey("topics.key", ondelete="CASCADE"), primary_key=True)
+    recipient_id: Mapped[Key] = mapped_column(
+        ForeignKey("recipients.id", ondelete="CASCADE"), primary_key=True, index=True
+    )

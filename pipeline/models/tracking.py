@@ -1,0 +1,74 @@
+from datetime import datetime
+
+from sqlalchemy import BigInteger, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from templates_store.orm import Base, Key, Serial
+
+
+class Receipt(Base):
+    __tablename__ = "receipts"
+    __table_args__ = (Index(None, "provider", "received_at"),)
+
+    # A hash of the provider's own id, so a repeat is the same row.
+    id: Mapped[Key] = mapped_column(primary_key=True)
+    message_id: Mapped[Key | None] = mapped_column(index=True)
+    provider: Mapped[Key]
+    kind: Mapped[str]
+    detail: Mapped[str]
+    at: Mapped[datetime]
+    received_at: Mapped[datetime]
+
+
+class Suppression(Base):
+    """Stays after a lift, so that evidence older than the lift cannot suppress again."""
+
+    __tablename__ = "suppressions"
+    __table_args__ = (Index(None, "created_at", "address_hash"),)
+
+    address_hash: Mapped[Key] = mapped_column(primary_key=True)
+    # None once the person is erased.
+    address: Mapped[Key | None] = mapped_column(index=True)
+    reason: Mapped[str]
+    note: Mapped[str]
+    actor: Mapped[str]
+    message_id: Mapped[Key | None] = mapped_column(index=True)
+    created_at: Mapped[datetime]
+    active: Mapped[bool]
+    lifted_at: Mapped[datetime | None]
+
+
+class RollupDelta(Base):
+    """Appended in the transaction that changes a message, so that workers never queue on one counter."""
+
+    __tablename__ = "rollup_deltas"
+
+    id: Mapped[Serial]
+    bucket: Mapped[datetime]
+    template_key: Mapped[Key]
+    channel: Mapped[Key]
+    provider: Mapped[Key]
+    domain: Mapped[Key]
+    measure: Mapped[Key]
+    count: Mapped[int] = mapped_column(BigInteger)
+
+
+class _Counter:
+    bucket: Mapped[datetime] = mapped_column(primary_key=True, sort_order=-1)
+    template_key: Mapped[Key] = mapped_column(primary_key=True)
+    channel: Mapped[Key] = mapped_column(primary_key=True)
+    provider: Mapped[Key] = mapped_column(primary_key=True)
+    measure: Mapped[Key] = mapped_column(primary_key=True)
+    count: Mapped[int] = mapped_column(BigInteger)
+
+
+class Rollup(_Counter, Base):
+    __tablename__ = "rollups"
+
+
+class DomainRollup(_Counter, Base):
+    """Apart from `Rollup`, whose size must not grow with the number of mailbox domains."""
+
+    __tablename__ = "domain_rollups"
+
+    domain: Mapped[Key] = mapped_column(primary_key=True)

@@ -1,0 +1,1 @@
+"""One module for each service that carries messages, behind `protocol.Provider`."""

@@ -1,0 +1,117 @@
+"""HTTP for providers. Built on `http.client`, because whether a failure came before or after the request was
+written decides between a retry and `unknown`, and higher-level clients report both alike."""
+
+import json
+import select
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.message import Message as Headers
+from email.utils import parsedate_to_datetime
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from pipeline import clock
+from pipeline.providers.pool import Pool, tls_context
+from pipeline.providers.protocol import Answer
+
+# Under any common keep-alive time: a connection that the server is just closing would cost an `unknown`.
+IDLE_SECONDS = 4
+BODY_LIMIT = 4 * 1024 * 1024
+LONGEST_WAIT = timedelta(hours=24)
+
+
+class NoResponse(Exception):
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(answer.detail)
+        self.answer = answer
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Headers
+    body: bytes
+
+    def json(self) -> Any:
+        """None if the body is not JSON, as a gateway's error page is not."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+    def wait_until(self) -> datetime | None:
+        """The provider's own time for the next try."""
+        now, reset, after = clock.now(), self.headers.get("X-RateLimit-Reset"), self.headers.get("Retry-After", "")
+        try:
+            if reset and self.status == 429:
+                until = datetime.fromtimestamp(float(reset), UTC)
+            else:
+                until = now + timedelta(seconds=int(after)) if after.isdecimal() else parsedate_to_datetime(after)
+            return min(until, now + LONGEST_WAIT)
+        except (ValueError, OverflowError, TypeError, OSError):
+            return None
+
+    def failure(self, words: str = "") -> Answer:
+        """What a status other than success means at any provider."""
+        detail = f"HTTP {self.status}: {words}" if words else f"HTTP {self.status}"
+        if self.status in (401, 403):
+            return Answer("denied", detail)
+        if self.status in (408, 429, 500, 502, 503):
+            return Answer("retry", detail, not_before=self.wait_until())
+        return Answer("unknown" if self.status >= 504 else "rejected", detail)
+
+
+class HttpClient:
+    """Talks to one origin over kept connections. It never retries and never follows a redirect."""
+
+    def __init__(self, base_url: str, timeout: timedelta) -> None:
+        self._base = urlsplit(base_url)
+        self._timeout = timeout.total_seconds()
+        self._pool: Pool[HTTPConnection] = Pool(IDLE_SECONDS)
+
+    def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None) -> Response:
+        """Raises NoResponse with the answer that the failure amounts to."""
+        connection = self._connection()
+        try:
+            connection.request(method, self._base.path + path, body, headers)
+        except (OSError, HTTPException) as error:
+            connection.close()
+            raise NoResponse(Answer("retry", f"Could not reach {self._base.hostname}: {cause(error)}")) from None
+        try:
+            reply = connection.getresponse()
+        except (OSError, HTTPException) as error:
+            connection.close()
+            raise NoResponse(Answer("unknown", f"No answer from {self._base.hostname}: {cause(error)}")) from None
+        try:
+            content = reply.read(BODY_LIMIT)
+        except (OSError, HTTPException):
+            # The status has arrived, and says what became of the request.
+            content = b""
+            connection.close()
+        if connection.sock and reply.isclosed():
+            self._pool.keep(connection)
+        else:
+            connection.close()
+        return Response(reply.status, reply.headers, content)
+
+    def _connection(self) -> HTTPConnection:
+        while kept := self._pool.take():
+            # An idle connection with something to read has been closed by the server.
+            poll = select.poll()
+            poll.register(kept.sock, select.POLLIN)
+            if not poll.poll(0):
+                return kept
+            kept.close()
+        host, port = self._base.hostname or "", self._base.port
+        if self._base.scheme == "https":
+            return HTTPSConnection(host, port, timeout=self._timeout, context=tls_context())
+        return HTTPConnection(host, port, timeout=self._timeout)
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+def cause(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error) or type(error).__name__

@@ -1,0 +1,1 @@
+"""Pure functions that decide whether a message is sent, waits or is skipped."""

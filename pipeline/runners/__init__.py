@@ -1,0 +1,1 @@
+"""Two ways to wake the same job functions. No behaviour lives here."""

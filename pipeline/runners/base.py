@@ -1,0 +1,83 @@
+"""What both runners share: a thread for each lane and chore, and the tick that finds due work."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import partial
+from threading import Event as Flag
+from threading import Thread
+
+from pipeline import clock
+from pipeline.db import UNAVAILABLE
+from pipeline.jobs import CHORES, LANES
+from pipeline.leases import take_lease
+from pipeline.service import Service
+from pipeline.work import Chore, Lane
+from pipeline.workers import Heartbeat
+
+TICK_SECONDS = 0.5
+HEARTBEAT_SECONDS = 1
+log = logging.getLogger(__name__)
+
+
+class Runner(ABC):
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.stopping = Flag()
+        self._heartbeat = Heartbeat(service.db)
+        self._threads: list[Thread] = []
+        self._database_is_away = False
+
+    @abstractmethod
+    def serve_lane(self, lane: Lane) -> None:
+        """Drains the lane whenever it is woken, until `stopping` is set."""
+
+    def start(self) -> None:
+        jobs: dict[str, Callable[[], None]] = {
+            "tick": partial(self._repeat, self._tick, TICK_SECONDS),
+            "heartbeat": partial(self._repeat, self._heartbeat.beat, HEARTBEAT_SECONDS),
+            **{lane.name: partial(self.serve_lane, lane) for lane in LANES},
+            **{chore.name: partial(self._repeat, partial(self._do, chore), chore.seconds) for chore in CHORES},
+        }
+        self._threads = [Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        """Takes no new work, and returns when what is in flight is recorded."""
+        self.stopping.set()
+        for thread in self._threads:
+            thread.join()
+        with self.surviving():
+            self._heartbeat.sign_off()
+
+    @contextmanager
+    def surviving(self) -> Iterator[None]:
+        """The work stays in the database, so after any failure the next tick finds it again."""
+        try:
+            yield
+            self._database_is_away = False
+        except UNAVAILABLE as error:
+            if not self._database_is_away:
+                log.warning("Waiting for the database: %s", str(getattr(error, "orig", error)).partition("\n")[0])
+            self._database_is_away = True
+        except Exception:
+            log.exception("A job failed and will be tried again")
+
+    def _repeat(self, job: Callable[[], None], seconds: float) -> None:
+        while not self.stopping.is_set():
+            with self.surviving():
+                job()
+            self.stopping.wait(seconds)
+
+    def _tick(self) -> None:
+        with self.service.db.read() as conn:
+            due = [lane.name for lane in LANES if lane.is_due(conn, clock.now())]
+        for name in due:
+            self.service.wake(name)
+
+    def _do(self, chore: Chore) -> None:
+        if not chore.exclusive or take_lease(self.service.db, chore.name, timedelta(seconds=chore.seconds * 0.9)):
+            chore.run(self.service)

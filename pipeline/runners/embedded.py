@@ -1,0 +1,27 @@
+"""Runs the pipeline in threads of this process, woken in memory or by polling the database."""
+
+from threading import Event as Flag
+
+from pipeline.jobs import LANES
+from pipeline.runners.base import TICK_SECONDS, Runner
+from pipeline.service import Service
+from pipeline.work import Lane
+
+
+class EmbeddedRunner(Runner):
+    def __init__(self, service: Service) -> None:
+        super().__init__(service)
+        self._woken = {lane.name: Flag() for lane in LANES}
+        service.wake = self._wake
+
+    def _wake(self, lane: str) -> None:
+        if lane in self._woken:
+            self._woken[lane].set()
+
+    def serve_lane(self, lane: Lane) -> None:
+        woken = self._woken[lane.name]
+        while not self.stopping.is_set():
+            if woken.wait(TICK_SECONDS):
+                woken.clear()
+                with self.surviving():
+                    lane.drain(self.service, self.stopping)

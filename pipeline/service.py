@@ -1,0 +1,31 @@
+"""What every job, view and command is handed: the settings and all that is built from them."""
+
+from collections.abc import Callable
+
+from pipeline.db import Database
+from pipeline.links import Links
+from pipeline.providers.registry import build_providers
+from pipeline.settings import Settings
+from templates_store.versions import Versions
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.public_url = settings.public_url or DEFAULT_URL
+        self.signing_keys = settings.signing_keys()
+        self.db = Database(settings)
+        self.versions = Versions()
+        self.links = Links(self.public_url, self.signing_keys)
+        self.providers = build_providers(settings)
+        """By channel, in failover order."""
+        self.wake: Callable[[str], None] = lambda lane: None
+        """Tells a lane of new work, after the commit. Only a hint: the tick finds the work in any case."""
+
+    def close(self) -> None:
+        for providers in self.providers.values():
+            for provider in providers:
+                provider.close()
+        self.db.close()

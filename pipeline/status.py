@@ -1,0 +1,58 @@
+"""Statuses, their reasons, and what each piece of news does to each status."""
+
+from typing import Literal, NamedTuple, get_args
+
+Status = Literal["waiting", "sending", "sent", "delivered", "digested", "skipped", "bounced", "failed", "unknown"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+REASONS: dict[str, tuple[str, ...]] = {
+    "waiting": ("queued", "scheduled", "retry", "provider_down", "digest", "quiet_hours", "cap", "paused", "storm"),
+    "skipped": (
+        "no_provider",
+        "no_address",
+        "invalid_address",
+        "suppressed",
+        "opted_out",
+        "already_read",
+        "other_channel",
+        "cancelled",
+        "not_allowed",
+    ),
+    "bounced": ("hard_bounce", "soft_bounce", "blocked", "dropped"),
+    "failed": ("rejected", "retries_exhausted", "expired", "render_error", "dead_device"),
+    "unknown": ("no_answer", "worker_lost", "restored"),
+}
+UNFINISHED = ("waiting", "sending")
+TAKEN = ("sent", "delivered", "bounced")
+PRIORITIES = {"critical": 0, "normal": 1, "bulk": 2}
+
+
+class State(NamedTuple):
+    status: str
+    reason: str | None = None
+
+
+SENT = State("sent")
+DELIVERED = State("delivered")
+
+# What a provider can tell us, weakest first. Keeping the strongest makes order and repetition irrelevant.
+EVIDENCE = (
+    SENT,
+    DELIVERED,
+    State("bounced", "dropped"),
+    State("bounced", "blocked"),
+    State("bounced", "soft_bounce"),
+    State("bounced", "hard_bounce"),
+)
+
+
+def settled(present: State, reported: State) -> State:
+    """The state after a provider reports on a message.
+
+    Its word outranks all that we concluded ourselves: a message we took for failed, lost or still to be retried
+    did go, and must not go again. A digested message never went by itself, so nothing can be said of it.
+    """
+    if present.status == "digested":
+        return present
+    if present not in EVIDENCE:
+        return reported
+    return max(present, reported, key=EVIDENCE.index)

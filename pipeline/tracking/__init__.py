@@ -1,0 +1,1 @@
+"""What became of messages: receipts, suppressions, rollups and look-ups."""

@@ -1,0 +1,145 @@
+"""Applies what providers report later. Any order and any repetition give the same result."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, select
+
+from pipeline import clock
+from pipeline.addresses import parse_address
+from pipeline.changes import Change, apply_changes, becomes, lock_messages
+from pipeline.db import batches, storable
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.models.tracking import Receipt
+from pipeline.providers.protocol import Report
+from pipeline.service import Service
+from pipeline.status import DELIVERED, SENT, TAKEN, State, settled
+from pipeline.tracking.rollups import MARKS
+from pipeline.tracking.suppressions import Evidence, Reason, count_soft_bounce, suppress
+from templates_store.masking import scrub
+from templates_store.models import Template
+from templates_store.orm import Json, upsert
+
+BOUNCES = ("hard_bounce", "soft_bounce", "blocked", "dropped")
+# Every other kind shows at least that the provider took the message.
+SHOWS = {"delivered": DELIVERED, "unsubscribed": None, **{kind: State("bounced", kind) for kind in BOUNCES}}
+SUPPRESSES: dict[str, Reason] = {"hard_bounce": "hard_bounce", "complained": "complaint", "unsubscribed": "opt_out"}
+# How far back a bounce without our id is matched by its address alone.
+LATE_BOUNCE = timedelta(days=7)
+
+
+def receive(service: Service, provider: str, reports: Sequence[Report]) -> None:
+    """In short transactions, so that a large batch does not hold up sending."""
+    for batch in batches(reports):
+        with service.db.write() as conn:
+            apply_reports(conn, provider, batch)
+
+
+def apply_reports(conn: Connection, provider: str, reports: Sequence[Report]) -> None:
+    if not reports:
+        return
+    now = clock.now()
+    reports = [each if each.message_id else replace(each, message_id=_match(conn, provider, each)) for each in reports]
+    messages = lock_messages(conn, {report.message_id for report in reports if report.message_id})
+    fresh = _store_new(conn, provider, _scrubbed(conn, reports, messages), messages, now)
+    by_message: dict[str, list[Report]] = defaultdict(list)
+    for report in fresh:
+        if (message := messages.get(report.message_id or "")) and not _predates_replay(report, message):
+            by_message[message.id].append(report)
+    changes = (Change(messages[each], _folded(messages[each], told)) for each, told in by_message.items())
+    for message in apply_changes(conn, (change for change in changes if change.values), now):
+        if message.reason == "soft_bounce":
+            count_soft_bounce(conn, message, max(report.at for report in by_message[message.id]), provider)
+    for report in fresh:
+        _suppress_for(conn, provider, report, messages.get(report.message_id or ""))
+
+
+def _match(conn: Connection, provider: str, report: Report) -> str | None:
+    """The one message that a report without our id can be about."""
+    key = parse_address(report.address).key if report.address else None
+    query = select(Message.id).where(Message.provider == provider).limit(2)
+    if key:
+        query = query.where(Message.address_key == key)
+    if report.provider_id:
+        query = query.where(Message.provider_key == report.provider_id.lower())
+    elif key and report.kind in (*BOUNCES, "complained"):
+        span = Message.dated_at.between(report.at - LATE_BOUNCE, report.at + timedelta(minutes=5))
+        query = query.where(Message.status.in_((*TAKEN, "unknown")), span)
+    else:
+        return None
+    found = conn.scalars(query).all()
+    return found[0] if len(found) == 1 else None
+
+
+def _scrubbed(conn: Connection, reports: Sequence[Report], messages: dict[str, Message]) -> list[Report]:
+    """A server may quote the mail it refuses. Words about an erased person are not kept at all."""
+    quoted = {messages[each.message_id].event_id for each in reports if each.detail and each.message_id in messages}
+    query = select(Event.id, Template.secret_fields).join(Template, Template.key == Event.template_key)
+    fields = {event_id: names for event_id, names in conn.execute(query.where(Event.id.in_(quoted))) if names}
+    data = dict(conn.execute(select(Event.id, Event.data).where(Event.id.in_(fields))).all()) if fields else {}
+    cleaned = []
+    for report in reports:
+        message, detail = messages.get(report.message_id or ""), storable(report.detail, 1000)
+        if message and not message.recipient_id:
+            detail = ""
+        elif message and message.event_id in data:
+            detail = scrub(detail, data[message.event_id], fields[message.event_id])
+        cleaned.append(report if detail == report.detail else replace(report, detail=detail))
+    return cleaned
+
+
+def _store_new(
+    conn: Connection, provider: str, reports: list[Report], messages: dict[str, Message], now: datetime
+) -> list[Report]:
+    by_id = {hashlib.sha256(f"{provider} {report.id}".encode()).hexdigest()[:32]: report for report in reports}
+    values = [
+        {
+            "id": receipt_id,
+            "message_id": report.message_id if report.message_id in messages else None,
+            "provider": provider,
+            "kind": report.kind,
+            "detail": report.detail if report.message_id in messages else "",
+            "at": report.at,
+            "received_at": now,
+        }
+        for receipt_id, report in sorted(by_id.items())
+    ]
+    stored = conn.scalars(upsert(conn, Receipt).on_conflict_do_nothing().returning(Receipt.id), values)
+    return [by_id[receipt_id] for receipt_id in stored]
+
+
+def _predates_replay(report: Report, message: Message) -> bool:
+    # Providers round their times down to the second, so while the replay still waits, nothing can be about it.
+    if message.replayed_at is None:
+        return False
+    return message.dated_at <= message.replayed_at or report.at < message.replayed_at.replace(microsecond=0)
+
+
+def _folded(message: Message, reports: list[Report]) -> Json:
+    state = present = State(message.status, message.reason)
+    values: Json = {}
+    for report in sorted(reports, key=lambda each: (each.at, each.detail)):
+        shown = SHOWS.get(report.kind, SENT)
+        if shown and (stronger := settled(state, shown)) != state:
+            state = stronger
+            values |= becomes(*state, report.detail if state.status == "bounced" else None)
+        if report.kind in MARKS:
+            column = f"{report.kind}_at"
+            values[column] = min(filter(None, (getattr(message, column), values.get(column), report.at)))
+    if state != present and not message.sent_at:
+        values["sent_at"] = message.dated_at
+    return values
+
+
+def _suppress_for(conn: Connection, provider: str, report: Report, message: Message | None) -> None:
+    reason = report.suppress_as or SUPPRESSES.get(report.kind)
+    key = reason and ((message and message.address_key) or parse_address(report.address or "").key)
+    if reason and key:
+        # Evidence is never older than its message, whatever the rounding of the provider's clock.
+        at = max(report.at, message.sent_at or message.dated_at) if message else report.at
+        evidence = Evidence(reason, at, provider, report.detail, message and message.id)
+        suppress(conn, key, evidence, erased=bool(message and not message.recipient_id))

@@ -1,0 +1,34 @@
+"""The two shapes of background work. `pipeline.jobs` lists them all, and a runner wakes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from threading import Event as Flag
+
+from sqlalchemy import Connection
+
+from pipeline.service import Service
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Work that waits in the database. Each lane has its own thread in every worker, so none waits for another."""
+
+    name: str
+    is_due: Callable[[Connection, datetime], bool]
+    drain: Callable[[Service, Flag], None]
+    """Works until nothing is due or the flag is set."""
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Work that comes round by the clock."""
+
+    run: Callable[[Service], object]
+    seconds: float
+    exclusive: bool = False
+    """Run by one worker in each period, under a lease; otherwise by all, which it must be safe for."""
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__

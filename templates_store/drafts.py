@@ -1,0 +1,40 @@
+"""Drafts: what editors work on. Nothing here touches live mail."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, select, update
+
+from templates_store.document import Document, check_key
+from templates_store.errors import Conflict, NotFound
+from templates_store.models import Template
+from templates_store.orm import row, rows, upsert
+
+
+def get_template(conn: Connection, key: str, *, lock: bool = False) -> Template:
+    query = select(Template).where(Template.key == key)
+    if template := row(conn, query.with_for_update() if lock else query):
+        return template
+    raise NotFound(f"There is no template {key!r}.")
+
+
+def list_templates(conn: Connection) -> list[Template]:
+    return rows(conn, select(Template).order_by(Template.key))
+
+
+def template_names(conn: Connection) -> dict[str, str]:
+    """What to call each template on a screen, by key."""
+    named = conn.execute(select(Template.key, Template.draft["name"].as_string()).order_by(Template.key))
+    return {key: name or key for key, name in named}
+
+
+def save_draft(conn: Connection, key: str, document: Document, author: str, based_on: int | None = None) -> int:
+    """Saves even broken Jinja, and returns the new revision. `based_on` refuses to overwrite a newer revision."""
+    now = datetime.now(UTC)
+    edit = {"draft": document.stored(), "edited_at": now, "edited_by": author}
+    new = upsert(conn, Template).values(key=check_key(key), revision=0, secret_fields=[], created_at=now, **edit)
+    conn.execute(new.on_conflict_do_nothing())
+    template = get_template(conn, key, lock=True)
+    if based_on is not None and based_on != template.revision:
+        raise Conflict(f"{template.edited_by} has changed this draft in the meantime.")
+    conn.execute(update(Template).where(Template.key == key).values(revision=template.revision + 1, **edit))
+    return template.revision + 1

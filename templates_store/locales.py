@@ -1,0 +1,23 @@
+"""Locale spelling and fallback."""
+
+import re
+from collections.abc import Container
+
+
+def normal_locale(text: str) -> str:
+    """`cs_CZ`, `CS-cz` and `cs-CZ` are one locale, spelled `cs-cz`."""
+    return text.strip().lower().replace("_", "-")
+
+
+def checked_locale(text: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}", normal_locale(text)):
+        raise ValueError(f"{text[:40]!r} is not a locale; write one like en or cs-CZ")
+    return text
+
+
+def choose_locale(wanted: str | None, available: Container[str], source: str) -> str:
+    """The wanted locale, else ever shorter forms of it, else the source locale."""
+    candidate = normal_locale(wanted or "")
+    while candidate and candidate not in available:
+        candidate = candidate.rpartition("-")[0]
+    return candidate or normal_locale(source)

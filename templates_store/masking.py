@@ -1,0 +1,47 @@
+"""Secret values are replaced before rendering, so no filter can carry them into a page."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from markupsafe import escape
+
+from templates_store.orm import Json
+
+
+class Masked(str):
+    """Stands for a hidden value. Filters and arithmetic pass it through, so a masked message still renders."""
+
+
+MASK = Masked("••••••")
+# Shorter values would blank out stray digits and letters all over an error text.
+SHORTEST_SCRUBBED = 3
+
+
+def mask_data(data: Json, secret_fields: Collection[str]) -> Json:
+    return {key: _masked(value) if key in secret_fields else value for key, value in data.items()}
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return None if value is None else MASK
+
+
+def scrub(text: str, data: Json, secret_fields: Collection[str]) -> str:
+    """Takes secret values out of words that came back from elsewhere, such as a provider's error."""
+    secrets = {secret for key in secret_fields for secret in _leaves(data.get(key)) if len(secret) >= SHORTEST_SCRUBBED}
+    for secret in sorted(secrets, key=len, reverse=True):
+        for spelling in (secret, str(escape(secret)), quote(secret, safe="")):
+            text = text.replace(spelling, MASK)
+    return text
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield str(value)
