@@ -28,7 +28,8 @@ class Compiled(BaseModel):
 
 def compile_document(document: Document) -> Compiled:
     """Raises BrokenTemplate with the first problem of every locale and channel that has one."""
-    compiled, problems = Compiled(parts={}, needs=[]), []
+    compiled = Compiled(parts={}, needs=[])
+    problems: list[Problem] = []
     for locale, channel, part in document.parts():
         try:
             compiled.parts.setdefault(channel, {})[locale] = _compile_part(locale, channel, part)

@@ -118,7 +118,7 @@ _ON_VALUES: dict[str, Callable[..., Any]] = {
     "escape": as_text,
 }
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{name: bounded(filters.FILTERS[name]) for name in _ON_COLLECTIONS.split()},  # type: ignore[arg-type]
+    **{name: bounded(filters.FILTERS[name]) for name in _ON_COLLECTIONS.split()},
     **{name: bounded(function, keeps_mask=True) for name, function in _ON_VALUES.items()},
     "count": bounded(lambda value: 0 if value is None else len(value)),
     "length": bounded(lambda value: 0 if value is None else len(value)),

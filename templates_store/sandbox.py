@@ -60,7 +60,7 @@ class _Bound(NodeTransformer):
         elif isinstance(node, nodes.List | nodes.Dict) or (isinstance(node, nodes.Tuple) and node.ctx == "load"):
             return _through("weighed value", node)
         elif isinstance(node, nodes.Compare) or _is_slice(node):
-            return _through("charged value", node)  # type: ignore[arg-type]
+            return _through("charged value", node)
         return node
 
 
@@ -68,7 +68,7 @@ def _is_slice(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)
 
 
-def _through(name: str, node: nodes.Expr) -> nodes.Filter:
+def _through(name: str, node: nodes.Node) -> nodes.Filter:
     return nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
 
 
@@ -93,8 +93,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         )
         # A space in the name keeps these three out of a template's reach.
         own = {"loop items": _loop_items, "weighed value": _weighed, "charged value": bounded(lambda value: value)}
-        self.filters = {**FILTERS, **own}  # type: ignore[dict-item]
-        self.tests = dict(TESTS)  # type: ignore[arg-type]
+        self.filters = {**FILTERS, **own}
+        self.tests = dict(TESTS)
         self.globals = dict(FUNCTIONS)
 
     def load(self, source: str) -> Template:
@@ -118,7 +118,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return getattr(obj, argument)
         return self.undefined(name=str(argument)[:80])
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not any(function is allowed for allowed in FUNCTIONS.values()):
             raise TemplateRuntimeError("only filters can change a value, such as `name | upper`")
         budget().step()

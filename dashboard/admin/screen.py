@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from flask import flash, redirect
+from flask import flash, redirect, render_template
 from flask.typing import ResponseReturnValue
 from flask_admin import BaseView
 
@@ -12,7 +12,7 @@ from dashboard.context import member
 from templates_store.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
 
 
-class Screen(BaseView):
+class Screen(BaseView):  # type: ignore[misc]
     """Lives at /admin/<slug>/. It is in the navigation if it has a `section` and the reader may open its `index`."""
 
     title: str
@@ -27,6 +27,9 @@ class Screen(BaseView):
     def is_visible(self) -> bool:
         index = getattr(self, self._default_view or "")
         return (self.section is not None or self.slug == "admin") and member().may(index.guard.needs)
+
+    def render(self, page: str, /, **values: Any) -> str:
+        return render_template(page, admin_view=self, **values)
 
     def go(self, endpoint: str = ".index", **values: Any) -> ResponseReturnValue:
         return redirect(self.get_url(endpoint, **values), 303)

@@ -55,6 +55,6 @@ class Error(BaseModel):
 def scope(api: APIBlueprint, needed: Scope, max_bytes: int | None = None) -> Callable[[View], View]:
     """Guards a route, and says so in the OpenAPI document."""
     body = {"application/json": {"schema": Error.model_json_schema()}}
-    errors = {status: {"description": text, "content": body} for status, text in ERRORS.items()}
+    errors: dict[int | str, Json] = {status: {"description": text, "content": body} for status, text in ERRORS.items()}
     described = api.doc(security="key", responses=errors, extensions={"x-scope": needed})
     return lambda view: guards.api_key(needed, max_bytes)(described(view))

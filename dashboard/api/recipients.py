@@ -6,7 +6,6 @@ from dashboard.api.common import Input, Output, scope
 from dashboard.context import actor, service
 from pipeline.intake import topics
 from pipeline.intake.recipients import Origin, Person, Profile, checked_id, get_recipient, put_recipient
-from pipeline.models.recipients import Recipient
 from templates_store.orm import Json
 
 api = APIBlueprint("recipients_api", __name__, tag="Recipients")
@@ -36,20 +35,20 @@ class Joined(Output):
 @scope(api, "send")
 @api.input(Profile, arg_name="profile")
 @api.output(RecipientOut)
-def write_recipient(recipient_id: str, profile: Profile) -> Recipient:
+def write_recipient(recipient_id: str, profile: Profile) -> RecipientOut:
     """Create or update a recipient"""
     person = Person(id=checked_id("id", recipient_id), **profile.model_dump(exclude_unset=True))
     with service().db.write() as conn:
-        return put_recipient(conn, person, Origin(actor(), "api"))
+        return RecipientOut.model_validate(put_recipient(conn, person, Origin(actor(), "api")))
 
 
 @api.get("/recipients/<path:recipient_id>")
 @scope(api, "read")
 @api.output(RecipientOut)
-def read_recipient(recipient_id: str) -> Recipient:
+def read_recipient(recipient_id: str) -> RecipientOut:
     """Read a recipient"""
     with service().db.read() as conn:
-        return get_recipient(conn, recipient_id)
+        return RecipientOut.model_validate(get_recipient(conn, recipient_id))
 
 
 @api.post("/topics/<path:key>/members")

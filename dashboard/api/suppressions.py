@@ -5,7 +5,6 @@ from pydantic import Field
 
 from dashboard.api.common import Input, Listing, Output, Paging, scope
 from dashboard.context import actor, service
-from pipeline.models.tracking import Suppression
 from pipeline.tracking import suppressions
 from pipeline.tracking.suppressions import Reason
 
@@ -42,23 +41,24 @@ def read_suppressions(paging: Paging) -> SuppressionList:
 @api.get("/suppressions/<path:address>")
 @scope(api, "read")
 @api.output(SuppressionOut)
-def read_suppression(address: str) -> Suppression:
+def read_suppression(address: str) -> SuppressionOut:
     """See why an address is suppressed"""
     with service().db.read() as conn:
-        return suppressions.get_suppression(conn, address)
+        return SuppressionOut.model_validate(suppressions.get_suppression(conn, address))
 
 
 @api.put("/suppressions/<path:address>")
 @scope(api, "manage")
 @api.input(SuppressionIn, arg_name="body")
 @api.output(SuppressionOut)
-def write_suppression(address: str, body: SuppressionIn) -> Suppression:
+def write_suppression(address: str, body: SuppressionIn) -> SuppressionOut:
     """Suppress an address
 
     One that is already suppressed for a stronger reason keeps that reason.
     """
     with service().db.write() as conn:
-        return suppressions.add_suppression(conn, address, body.reason, body.note or "", actor())
+        added = suppressions.add_suppression(conn, address, body.reason, body.note or "", actor())
+    return SuppressionOut.model_validate(added)
 
 
 @api.delete("/suppressions/<path:address>")

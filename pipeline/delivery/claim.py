@@ -69,7 +69,7 @@ def claim(conn: Connection, service: Service, channel: str, room: int, busy: Col
         elif (provider := dispatcher.choose(case)) == "down":
             changes.append(Change(case.message, becomes("waiting", "provider_down", case.message.detail, held=True)))
         elif provider != "later":
-            values = sending(case) | {"provider": provider.name, "lease_until": now + service.settings.lease}
+            values: Json = sending(case) | {"provider": provider.name, "lease_until": now + service.settings.lease}
             changes.append(Change(case.message, values))
             variables = real_variables(service, case, values["variables"])
             parcels.append(Parcel(case, provider, values["attempts"], variables, lease_ends))

@@ -70,7 +70,7 @@ def _outgoing(parcel: Parcel) -> Outgoing:
         track_opens=document.tracking.opens,
         # Click tracking would hand a secret link to the provider's logs.
         track_clicks=document.tracking.clicks and not case.live.secret_fields,
-        device=case.device and case.device.target,
+        device=case.device.target if case.device else None,
     )
 
 

@@ -55,7 +55,7 @@ def release_after_outage(service: Service) -> None:
         states = {state_of(circuits, provider.name) for provider in providers}
         if states == {"open"}:
             continue
-        held = [HELD, Message.reason == "provider_down", Message.channel == channel]
+        held: list[Condition] = [HELD, Message.reason == "provider_down", Message.channel == channel]
         for priority in PRIORITIES.values():
             most = RELEASED_FOR_A_TRIAL if states and "closed" not in states else 50_000
             sweep(service, [*held, Message.priority == priority], BACK_IN_QUEUE, most)
@@ -63,5 +63,9 @@ def release_after_outage(service: Service) -> None:
 
 def expire_held(service: Service) -> None:
     """Expiry runs during pauses and outages."""
-    overdue = [HELD, Message.reason.in_(("provider_down", "paused", "storm")), Message.expires_at <= clock.now()]
+    overdue: list[Condition] = [
+        HELD,
+        Message.reason.in_(("provider_down", "paused", "storm")),
+        Message.expires_at <= clock.now(),
+    ]
     sweep(service, overdue, lambda message: becomes("failed", "expired", message.detail))

@@ -133,7 +133,7 @@ def _columns(person: Person) -> Json:
 
 
 def _create(conn: Connection, wanted: dict[str, Json], now: datetime) -> set[str]:
-    common = {**_EMPTY, "attributes": {}, "preferences": {}, "created_at": now}
+    common: Json = {**_EMPTY, "attributes": {}, "preferences": {}, "created_at": now}
     values = [{**common, "id": each, "handle": secrets.token_hex(12), **columns} for each, columns in wanted.items()]
     return set(conn.scalars(upsert(conn, Recipient).on_conflict_do_nothing().returning(Recipient.id), values))
 

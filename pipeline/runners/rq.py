@@ -94,7 +94,7 @@ class _Deadline(Flag):
 class _LaneWorker(SimpleWorker):
     """A non-forking RQ worker in a thread."""
 
-    death_penalty_class = TimerDeathPenalty  # type: ignore[assignment]
+    death_penalty_class = TimerDeathPenalty
     stopping: Flag
 
     def _install_signal_handlers(self) -> None:

@@ -65,7 +65,7 @@ def list_messages(
 ) -> Page[Message]:
     """In the order of creation, which holds still while a program pages; or `by_date`, as people expect it."""
     keys = [Message.dated_at, Message.id] if by_date and not (wanted.event or wanted.digest) else [Message.id]
-    return page(conn, select(Message).where(*wanted.conditions()), keys, cursor, limit)  # type: ignore[arg-type]
+    return page(conn, select(Message).where(*wanted.conditions()), keys, cursor, limit)
 
 
 def get_message(conn: Connection, message_id: str) -> Message:

@@ -141,5 +141,5 @@ def _suppress_for(conn: Connection, provider: str, report: Report, message: Mess
     if reason and key:
         # Evidence is never older than its message, whatever the rounding of the provider's clock.
         at = max(report.at, message.sent_at or message.dated_at) if message else report.at
-        evidence = Evidence(reason, at, provider, report.detail, message and message.id)
+        evidence = Evidence(reason, at, provider, report.detail, message.id if message else None)
         suppress(conn, key, evidence, erased=bool(message and not message.recipient_id))

@@ -1,0 +1,21 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import text
+
+from pipeline.schema import WrongSchema, migrate, require_current
+from templates_store.orm import Base
+
+
+@pytest.mark.both_databases
+def test_the_migrations_build_exactly_the_models(site):
+    with site.db.read() as conn:
+        assert compare_metadata(MigrationContext.configure(conn), Base.metadata) == []
+
+
+@pytest.mark.parametrize("start", [migrate, require_current])
+def test_a_database_of_a_newer_release_is_refused(site, start):
+    with site.db.write() as conn:
+        conn.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(WrongSchema, match="newer release"):
+        start(site.db)

@@ -1,0 +1,125 @@
+"""A whole Zvonek inside the test's process. Nothing runs in the background: `work()` does what the workers would."""
+
+import re
+import threading
+from collections import Counter
+from functools import cache, cached_property
+
+from sqlalchemy import select
+
+from dashboard.app import create_app
+from dashboard.auth.staff import create_staff, find_staff, hash_password
+from pipeline import clock
+from pipeline.api_keys import SCOPES, create_key
+from pipeline.jobs import CHORES, LANES
+from pipeline.models.messages import Message
+from pipeline.service import Service
+from pipeline.settings import Settings
+from pipeline.tracking.rollups import Selection, counted, totals_by
+from templates_store.orm import rows
+from tests.caller import COMMON_SETTINGS, Caller
+
+PASSWORD = "correct horse battery"
+password_hash = cache(lambda: hash_password(PASSWORD))
+
+
+class Site(Caller):
+    def __init__(self, **settings):
+        self.settings = {"public_url": "http://localhost", **COMMON_SETTINGS, **settings}
+        self.service = Service(Settings(_env_file=None, **self.settings))
+        self.db = self.service.db
+
+    @cached_property
+    def app(self):
+        app = create_app(self.service)
+        app.testing = True
+        return app
+
+    @cached_property
+    def key(self):
+        return self.new_key(*SCOPES)
+
+    def new_key(self, *scopes):
+        with self.db.write() as conn:
+            return create_key(conn, "tests", scopes, "tests")
+
+    def api(self, method, path, body=None, headers=None):
+        content = {"data": body} if isinstance(body, bytes) else {"json": body} if body is not None else {}
+        headers = {"Authorization": f"Bearer {self.key}", **(headers or {})}
+        return self.app.test_client().open(f"/api/v1{path}", method=method, headers=headers, **content)
+
+    def drain(self, lane):
+        next(each for each in LANES if each.name == lane).drain(self.service, threading.Event())
+
+    def work(self):
+        """Runs every chore and lane until nothing is due."""
+        for _ in range(100):
+            for chore in CHORES:
+                chore.run(self.service)
+            with self.db.read() as conn:
+                due = [lane.name for lane in LANES if lane.is_due(conn, clock.now())]
+            if not due:
+                return
+            for lane in due:
+                self.drain(lane)
+        raise AssertionError("the work never ends")
+
+    def send(self, template, *to, **fields):
+        """Posts an event, does the work, and returns the event's id."""
+        event = self.post(template, *to, **fields)
+        self.work()
+        return event
+
+    def outcome(self, template, to, **fields):
+        (message,) = self.messages(self.send(template, to, **fields))
+        return message
+
+    def tell(self, sendgrid, *events):
+        body, headers = sendgrid.signed(events)
+        assert self.app.test_client().post("/webhooks/sendgrid", data=body, headers=headers).status_code == 204
+
+    def add_staff(self, role):
+        address = f"{role}@example.com"
+        with self.db.write() as conn:
+            if not find_staff(conn, address):
+                create_staff(conn, address, [role], password_hash(), "tests")
+        return address
+
+    def staff(self, role):
+        """A browser-like client that is logged in with this role."""
+        visitor, address = Visitor(self.app), self.add_staff(role)
+        with self.db.read() as conn, visitor.client.session_transaction() as session:
+            session["_user_id"] = find_staff(conn, address).login_token
+        return visitor
+
+    def assert_rollups_match_rows(self):
+        names = ("bucket", "template_key", "channel", "provider")
+        with self.db.read() as conn:
+            expected = Counter()
+            for message in rows(conn, select(Message)):
+                for (*place, _, measure), count in counted(message):
+                    expected[*place, measure] += count
+            stored = totals_by(conn, Selection(), *names, "measure")
+        found = {key: sums[key[-1]] for key, sums in stored.items() if key[-1] not in ("created", "events")}
+        assert found == dict(expected)
+
+
+class Visitor:
+    def __init__(self, app):
+        self.client = app.test_client()
+
+    def get(self, path, **options):
+        return self.client.get(path, **options)
+
+    def page(self, path):
+        """The text of a page that must open."""
+        reply = self.get(path)
+        assert reply.status_code == 200, f"{path}: {reply.status_code}"
+        return reply.text
+
+    @cached_property
+    def csrf_token(self):
+        return re.search(r'name="csrf_token" value="([^"]+)"', self.page("/login"))[1]
+
+    def submit(self, path, follow=True, **fields):
+        return self.client.post(path, data={"csrf_token": self.csrf_token, **fields}, follow_redirects=follow)
