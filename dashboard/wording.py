@@ -123,21 +123,6 @@ SCOPES = {
     "manage": Words("Manage", "Change templates, suppressions and policy; pause, replay and erase."),
     "metrics": Words("Metrics", "Read /metrics."),
 }
-# For the audit log: "<actor> <words> <subject>".
-ACTIONS = {
-    "event.view": "looked at the event",
-    "key.create": "created the API key",
-    "key.revoke": "revoked the API key",
-    "message.view": "looked at a message to",
-    "staff.change": "changed the access of",
-    "staff.create": "created a log-in for",
-    "staff.login": "logged in as",
-    "staff.password": "set the password of",
-    "suppression.add": "suppressed",
-    "suppression.lift": "lifted the suppression of",
-    "template.edit": "edited the draft of",
-    "template.publish": "published",
-}
 
 
 def outcome(status: str, reason: str | None = None) -> Words:

@@ -10,8 +10,8 @@ from alembic.autogenerate.api import AutogenContext
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-import dashboard.app  # noqa: F401  (declares every table)
 from pipeline.db import Database
+from pipeline.discovery import modules_in
 from pipeline.schema import MIGRATIONS, alembic_config, migrate
 from pipeline.settings import Settings
 from templates_store.orm import Base, UtcDateTime
@@ -39,6 +39,8 @@ def _spelled(kind: str, item: Any, context: AutogenContext) -> Any:
 
 
 def main(name: str) -> None:
+    for package in ("dashboard", "pipeline", "templates_store"):
+        modules_in(package)
     previous = ScriptDirectory.from_config(alembic_config()).get_current_head()
     with tempfile.TemporaryDirectory() as folder:
         db = Database(Settings.model_construct(data_dir=Path(folder)))

@@ -29,7 +29,7 @@ def create_key(conn: Connection, name: str, scopes: Collection[str], actor: str,
     granted = [scope for scope in SCOPES if scope in scopes]
     values = {"name": name.strip(), "secret_hash": _hash(secret), "hint": secret[:8], "scopes": granted}
     conn.execute(insert(ApiKey).values(id=new_id("key"), created_at=clock.now(), **values))
-    audit.record(conn, actor, "key.create", name.strip(), ", ".join(granted))
+    audit.record(conn, actor, "created the API key", name.strip(), ", ".join(granted))
     return secret
 
 
@@ -49,7 +49,7 @@ def revoke_key(conn: Connection, id_or_name: str, actor: str) -> ApiKey:
     if len(found) > 1:
         raise Conflict(f"{len(found)} keys are named {id_or_name!r}. Give the id of one.")
     conn.execute(update(ApiKey).where(ApiKey.id == found[0].id).values(revoked_at=clock.now()))
-    audit.record(conn, actor, "key.revoke", found[0].name)
+    audit.record(conn, actor, "revoked the API key", found[0].name)
     return found[0]
 
 

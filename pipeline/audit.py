@@ -10,19 +10,15 @@ COMMAND_LINE = "command line"
 
 
 def record(conn: Connection, actor: str, action: str, subject: str, note: str = "") -> None:
-    """Call it in the transaction that makes the change. `action` is `noun.verb`, such as `template.publish`."""
+    """Call it in the transaction that makes the change. An entry reads as a sentence: actor, action, subject."""
     entry = {"at": clock.now(), "actor": actor[:320], "action": action, "subject": subject[:320], "note": note}
     conn.execute(insert(AuditEntry), entry)
 
 
-def list_entries(
-    conn: Connection, cursor: str | None, *, actor: str = "", subject: str = "", noun: str = ""
-) -> Page[AuditEntry]:
+def list_entries(conn: Connection, cursor: str | None, *, actor: str = "", subject: str = "") -> Page[AuditEntry]:
     query = select(AuditEntry)
     if actor:
         query = query.where(AuditEntry.actor == actor)
     if subject:
         query = query.where(AuditEntry.subject == subject)
-    if noun:
-        query = query.where(AuditEntry.action.startswith(f"{noun}.", autoescape=True))
     return page(conn, query, [AuditEntry.id], cursor)

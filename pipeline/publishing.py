@@ -14,7 +14,7 @@ from templates_store.versions import add_version, check_document, get_version
 def save(service: Service, key: str, document: Document, actor: str, based_on: int | None = None) -> int:
     with service.db.write() as conn:
         revision = save_draft(conn, key, document, actor, based_on)
-        audit.record(conn, actor, "template.edit", key)
+        audit.record(conn, actor, "edited the draft of", key)
     return revision
 
 
@@ -32,7 +32,7 @@ def publish(service: Service, key: str, actor: str, *, as_admin: bool, note: str
         if not as_admin and (why := needs_admin(conn, template, document)):
             raise Forbidden(f"Only an admin can publish this, because {why}.")
         number = add_version(conn, key, document, compiled, actor, note)
-        audit.record(conn, actor, "template.publish", key, f"Version {number}. {note}".strip())
+        audit.record(conn, actor, "published", key, f"Version {number}. {note}".strip())
     return number
 
 

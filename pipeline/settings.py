@@ -1,6 +1,7 @@
 """Every `ZVONEK_` setting, checked once at the start."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -9,9 +10,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from pipeline.addresses import parse_address
 from templates_store.document import checked_mailbox
 from templates_store.durations import parse_duration
 from templates_store.errors import Refusal
@@ -26,8 +28,8 @@ class Rate(NamedTuple):
     per: timedelta
 
 
-def parse_rate(text: Any) -> Rate:
-    if isinstance(text, Rate):
+def parse_rate(text: Any) -> Rate | None:
+    if text is None or isinstance(text, Rate):
         return text
     count, slash, period = str(text).partition("/")
     if not slash or not count.strip().isdecimal() or not int(count):
@@ -46,6 +48,19 @@ def _split(text: Any) -> Any:
     return [item.strip() for item in text.split(",") if item.strip()] if isinstance(text, str) else text
 
 
+def _allowed(entry: str) -> str:
+    key = parse_address(f"anyone{entry}" if entry.startswith("@") else entry).key
+    if key is None:
+        raise ValueError(f"{entry!r} is not an address, an @domain or a phone number")
+    return key.removeprefix("anyone") if entry.startswith("@") else key
+
+
+def _resolver(text: str) -> str:
+    if text != "off" and not re.fullmatch(r"(\[[0-9a-fA-F:]+\]|[\w.-]+)(:[0-9]{1,5})?", text):
+        raise ValueError("write host:port, or off")
+    return text
+
+
 def url_with(*schemes: str) -> AfterValidator:
     def check(url: Any) -> Any:
         # The value stays out of the message, since it may hold a password.
@@ -62,15 +77,19 @@ def url_with(*schemes: str) -> AfterValidator:
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
-RateSetting = Annotated[Rate, NoDecode, BeforeValidator(parse_rate)]
+RateSetting = Annotated[Rate | None, NoDecode, BeforeValidator(parse_rate)]
 Commas = BeforeValidator(_split)
 Words = Annotated[list[str], NoDecode, Commas]
 BaseUrl = Annotated[str, url_with("https", "http"), AfterValidator(lambda url: url.rstrip("/"))]
 SmtpUrl = Annotated[SecretStr, url_with("smtp", "smtps", "smtp+plain")]
+SecretUrl = Annotated[SecretStr, url_with("https", "http")]
 
 REQUIRED_BY_PROVIDER = {
     "sendgrid": ("email_from", "sendgrid_api_key"),
     "smtp": ("email_from", "smtp_url"),
+    "twilio": ("twilio_account_sid", "twilio_auth_token", "twilio_from"),
+    "webpush": ("vapid_private_key", "vapid_subject"),
+    "fcm": ("fcm_credentials_file",),
 }
 
 
@@ -87,13 +106,50 @@ class Settings(BaseSettings):
     public_url: BaseUrl | None = None
 
     email_providers: Annotated[list[Literal["capture", "sendgrid", "smtp"]], NoDecode, Commas] = []
-    sms_providers: Annotated[list[Literal["capture"]], NoDecode, Commas] = []
-    push_providers: Annotated[list[Literal["capture"]], NoDecode, Commas] = []
+    sms_providers: Annotated[list[Literal["capture", "twilio"]], NoDecode, Commas] = []
+    push_providers: Annotated[list[Literal["capture", "webpush", "fcm"]], NoDecode, Commas] = []
     email_from: Annotated[str, AfterValidator(checked_mailbox)] | None = None
     sendgrid_api_key: SecretStr | None = None
     sendgrid_webhook_key: Words = []
     sendgrid_url: BaseUrl = "https://api.sendgrid.com"
     smtp_url: SmtpUrl | None = None
+    twilio_account_sid: Annotated[str, Field(pattern=r"^AC\w+$")] | None = None
+    twilio_auth_token: SecretStr | None = None
+    twilio_from: str | None = None
+    twilio_url: BaseUrl = "https://api.twilio.com"
+    fcm_credentials_file: FilePath | None = None
+    fcm_url: BaseUrl = "https://fcm.googleapis.com"
+    vapid_private_key: SecretStr | None = None
+    vapid_subject: Annotated[str, Field(pattern=r"^(mailto:|https://)")] | None = None
+    push_hosts: Words = []
+    inbox_origins: Words = []
+    inbox_streams: int = Field(100, ge=0, le=2000)
+
+    sendgrid_rate: RateSetting = None
+    smtp_rate: RateSetting = None
+    twilio_rate: RateSetting = None
+    allow_list: Annotated[list[Annotated[str, AfterValidator(_allowed)]], NoDecode, Commas] = []
+    retention: Duration = timedelta(days=90)
+
+    alert_webhook_url: SecretUrl | None = None
+    alert_pagerduty_key: SecretStr | None = None
+    alert_pagerduty_url: BaseUrl = "https://events.pagerduty.com"
+    alert_smtp_url: SmtpUrl | None = None
+    alert_email_to: Annotated[list[Annotated[str, AfterValidator(checked_mailbox)]], NoDecode, Commas] = []
+    heartbeat_url: SecretUrl | None = None
+    alert_interval: Duration = timedelta(seconds=15)
+    alert_stall_after: Duration = timedelta(minutes=2)
+    alert_receipts_after: Duration = timedelta(minutes=15)
+    dns_resolver: Annotated[str, AfterValidator(_resolver)] | None = None
+    dkim_selectors: Words = []
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    trusted_proxies: int = Field(0, ge=0, le=10)
+    web_processes: int = Field(1, ge=1, le=64)
+    oidc_issuer: BaseUrl | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_roles_claim: str = "roles"
 
     send_window: int = Field(32, ge=1, le=1000)
     provider_timeout: Duration = timedelta(seconds=15)
@@ -110,6 +166,10 @@ class Settings(BaseSettings):
                 raise ValueError(f"ZVONEK_{channel.upper()}_PROVIDERS: name each provider once, or capture alone")
         for provider in self.real_providers:
             self._require(f"the provider {provider}", "public_url", *REQUIRED_BY_PROVIDER[provider])
+        if self.alert_smtp_url:
+            self._require("ZVONEK_ALERT_SMTP_URL", "alert_email_to")
+        if self.oidc_issuer:
+            self._require("ZVONEK_OIDC_ISSUER", "oidc_client_id", "oidc_client_secret", "public_url")
         if self.database_url:
             self._require("ZVONEK_DATABASE_URL, since all machines must share it", "secret_key")
         return self

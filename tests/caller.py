@@ -5,6 +5,7 @@ import itertools
 _numbers = itertools.count(1)
 COMMON_SETTINGS = {
     "secret_key": "a-secret-key-for-tests-only",
+    "dns_resolver": "off",
     "email_from": "Podpora, Účtárna <help@example.com>",
 }
 

@@ -11,7 +11,7 @@ from dashboard.app import create_app
 from dashboard.auth.staff import create_staff, find_staff, hash_password
 from pipeline import clock
 from pipeline.api_keys import SCOPES, create_key
-from pipeline.jobs import CHORES, LANES
+from pipeline.jobs import ALL_CHORES, ALL_LANES
 from pipeline.models.messages import Message
 from pipeline.service import Service
 from pipeline.settings import Settings
@@ -49,15 +49,15 @@ class Site(Caller):
         return self.app.test_client().open(f"/api/v1{path}", method=method, headers=headers, **content)
 
     def drain(self, lane):
-        next(each for each in LANES if each.name == lane).drain(self.service, threading.Event())
+        next(each for each in ALL_LANES if each.name == lane).drain(self.service, threading.Event())
 
     def work(self):
         """Runs every chore and lane until nothing is due."""
         for _ in range(100):
-            for chore in CHORES:
+            for chore in ALL_CHORES:
                 chore.run(self.service)
             with self.db.read() as conn:
-                due = [lane.name for lane in LANES if lane.is_due(conn, clock.now())]
+                due = [lane.name for lane in ALL_LANES if lane.is_due(conn, clock.now())]
             if not due:
                 return
             for lane in due:

@@ -1,24 +1,18 @@
-"""The staff screens, in the order of the side navigation."""
+"""The staff screens: every `Screen` in this package. A module may also have a `set_up(app)`."""
 
 from flask import Flask
 from flask_admin import Admin
 
-from dashboard.admin import assets
-from dashboard.admin.account import AccountView
-from dashboard.admin.audit import AuditView
-from dashboard.admin.events import EventsView
-from dashboard.admin.keys import KeysView
-from dashboard.admin.messages import MessagesView
 from dashboard.admin.overview import OverviewView
-from dashboard.admin.staff import StaffView
-from dashboard.admin.suppressions import SuppressionsView
-from dashboard.admin.templates import TemplatesView
-
-SCREENS = [MessagesView, EventsView, SuppressionsView, TemplatesView, StaffView, KeysView, AuditView, AccountView]
+from dashboard.admin.screen import SECTIONS, Screen
+from pipeline.discovery import declared_in
 
 
 def register(app: Flask) -> None:
+    set_ups = declared_in(__name__, "set_up")
     admin = Admin(app, name="Zvonek", index_view=OverviewView())
-    for screen in SCREENS:
+    screens = [screen for screen in Screen.__subclasses__() if screen is not OverviewView]
+    for screen in sorted(screens, key=lambda each: (SECTIONS.index(each.section), each.place, each.title)):
         admin.add_view(screen())
-    app.register_blueprint(assets.routes)
+    for set_up in set_ups:
+        set_up(app)

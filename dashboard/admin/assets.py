@@ -1,12 +1,16 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from flask import Blueprint, Response, redirect, send_file, url_for
+from flask import Blueprint, Flask, Response, redirect, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import guards
 
 routes = Blueprint("assets", __name__)
+
+
+def set_up(app: Flask) -> None:
+    app.register_blueprint(routes)
 
 
 @routes.get("/")

@@ -23,6 +23,7 @@ FIELDS_SHOWN = 300
 
 class EventsView(Screen):
     title, slug, section, icon = "Events", "events", "Support", "zap"
+    place = 30
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)
@@ -47,7 +48,7 @@ class EventsView(Screen):
                 "names": template_names(conn),
             }
         with service().db.write() as conn:
-            audit.record(conn, actor(), "event.view", event.id)
+            audit.record(conn, actor(), "looked at the event", event.id)
         more = max(len(fields) - FIELDS_SHOWN, 0)
         return self.render("admin/event.html", event=event, fields=fields[:FIELDS_SHOWN], more=more, **context)
 

@@ -20,6 +20,7 @@ from templates_store.errors import BrokenTemplate, Invalid
 
 class MessagesView(Screen):
     title, slug, section, icon = "Messages", "messages", "Support", "mail"
+    place = 20
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)
@@ -41,7 +42,9 @@ class MessagesView(Screen):
             except BrokenTemplate:
                 content = None
         with service().db.write() as conn:
-            audit.record(conn, actor(), "message.view", message.recipient_id or "an erased person", message.id)
+            audit.record(
+                conn, actor(), "looked at a message to", message.recipient_id or "an erased person", message.id
+            )
         return self.render("admin/message.html", message=message, history=history, content=content, names=names)
 
     @expose("/<message_id>/html")

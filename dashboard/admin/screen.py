@@ -11,6 +11,8 @@ from flask_admin import BaseView
 from dashboard.context import member
 from templates_store.errors import Conflict, Forbidden, Invalid, Refusal, TooLarge
 
+SECTIONS = ("Monitor", "Support", "Content", "Audience", "Admin", None)
+
 
 class Screen(BaseView):  # type: ignore[misc]
     """Lives at /admin/<slug>/. It is in the navigation if it has a `section` and the reader may open its `index`."""
@@ -19,6 +21,8 @@ class Screen(BaseView):  # type: ignore[misc]
     slug: str
     section: str | None = None
     icon = "circle"
+    place = 50
+    """Its order within the section."""
 
     def __init__(self) -> None:
         url = "/admin" if self.slug == "admin" else None

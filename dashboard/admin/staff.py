@@ -11,6 +11,7 @@ from dashboard.context import actor, service
 
 class StaffView(Screen):
     title, slug, section, icon = "Staff", "staff", "Admin", "shield"
+    place = 60
 
     @expose("/")
     @guards.staff(Permission.ADMINISTER)

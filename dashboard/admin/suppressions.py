@@ -12,6 +12,7 @@ from templates_store.errors import Forbidden
 
 class SuppressionsView(Screen):
     title, slug, section, icon = "Suppressions", "suppressions", "Support", "ban"
+    place = 40
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)

@@ -20,6 +20,7 @@ from templates_store.rendering import Rendered, Renderer, sample_variables
 
 class TemplatesView(Screen):
     title, slug, section, icon = "Templates", "templates", "Content", "file-text"
+    place = 10
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)

@@ -1,11 +1,10 @@
-"""The JSON API under /api/v1, and its description."""
+"""The JSON API under /api/v1: the `api` blueprint of every module here, and their description."""
 
 from apiflask import APIFlask
 
-from dashboard.api import docs, events, messages, recipients, suppressions, templates
+from dashboard.api import docs
 from dashboard.api.common import Error
-
-BLUEPRINTS = [events.api, recipients.api, messages.api, suppressions.api, templates.api]
+from pipeline.discovery import declared_in
 
 
 def register(app: APIFlask) -> None:
@@ -16,6 +15,6 @@ def register(app: APIFlask) -> None:
         VALIDATION_ERROR_SCHEMA=Error.model_json_schema(),
         HTTP_ERROR_SCHEMA=Error.model_json_schema(),
     )
-    for blueprint in BLUEPRINTS:
+    for blueprint in declared_in(__name__, "api"):
         app.register_blueprint(blueprint, url_prefix="/api/v1")
     app.register_blueprint(docs.pages)

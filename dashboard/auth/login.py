@@ -57,7 +57,7 @@ def _let_in(staff: Staff) -> ResponseReturnValue:
     zone = staff.timezone or clock.zone_names().get(request.form.get("timezone", "").lower())
     with service().db.write() as conn:
         conn.execute(update(Staff).where(Staff.id == staff.id).values(last_login_at=clock.now(), timezone=zone))
-        audit.record(conn, staff.email, "staff.login", staff.email)
+        audit.record(conn, staff.email, "logged in as", staff.email)
     session.permanent = True
     login_user(Member(staff))
     wanted = request.args.get("next", "")

@@ -1,11 +1,11 @@
-"""The `zvonek` command."""
+"""The `zvonek` command, made of the `COMMANDS` of every module here."""
 
 from typing import Any
 
 import click
 
-from dashboard.cli import keys, run, staff
 from pipeline.db import UNAVAILABLE
+from pipeline.discovery import declared_in
 from templates_store.errors import Refusal
 
 
@@ -22,10 +22,7 @@ class _Commands(click.Group):
             raise click.ClickException(f"The database (ZVONEK_DATABASE_URL) is not answering: {cause}") from None
 
 
-COMMANDS = [run.demo, run.serve, run.worker, run.migrate, keys.keys, staff.staff]
-
-
-@click.group(cls=_Commands, commands=COMMANDS)
+@click.group(cls=_Commands, commands=[each for commands in declared_in(__name__, "COMMANDS") for each in commands])
 @click.version_option(package_name="zvonek")
 def main() -> None:
     """Zvonek: notifications that are all accounted for. Settings come from ZVONEK_* variables or .env."""

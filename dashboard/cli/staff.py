@@ -29,3 +29,6 @@ def create(email: str, roles: tuple[str, ...], password_stdin: bool) -> None:
     with service.db.write() as conn:
         created = create_staff(conn, email, roles, password_hash, COMMAND_LINE)
     click.echo(f"{created.email} can log in at {service.public_url}/login")
+
+
+COMMANDS = [staff]

@@ -7,6 +7,7 @@ from dashboard.demo.history import ACTOR, write_history
 from pipeline import publishing
 from pipeline.api_keys import SCOPES, create_key
 from pipeline.audit import COMMAND_LINE
+from pipeline.discovery import declared_in
 from pipeline.intake.recipients import Origin
 from pipeline.intake.topics import add_members
 from pipeline.service import Service
@@ -28,3 +29,5 @@ def seed(service: Service) -> None:
         publishing.save(service, key, document, "editor@example.com")
         publishing.publish(service, key, "admin@example.com", as_admin=True, note="Starter template")
     write_history(service)
+    for seed_scene in declared_in("dashboard.demo.scenes", "seed"):
+        seed_scene(service)

@@ -8,6 +8,7 @@ from random import Random
 from dashboard.demo.cast import happening
 from dashboard.demo.history import ACTOR
 from dashboard.demo.provider import SimulatedProvider
+from pipeline.discovery import declared_in
 from pipeline.intake.events import Call, accept
 from pipeline.service import Service
 from pipeline.tracking.receipts import receive
@@ -19,17 +20,22 @@ log = logging.getLogger(__name__)
 
 
 def trickle(service: Service) -> None:
-    chance = Random()
+    ticks = [_post_an_event, *declared_in("dashboard.demo.scenes", "tick")]
     for turn in count():
         time.sleep(RECEIPT_SECONDS)
         deliver_receipts(service)
-        if turn % ROUNDS_PER_EVENT == 0:
-            template, data, person = happening(chance)
+        for tick in ticks:
             try:
-                accept(service, Call.model_validate({"template": template, "data": data, "to": [person.id]}), ACTOR)
+                tick(service, turn)
             except Refusal as refusal:
                 # A visitor may have edited or archived the template.
                 log.info("The demo's own event was refused: %s", refusal.message)
+
+
+def _post_an_event(service: Service, turn: int) -> None:
+    if turn % ROUNDS_PER_EVENT == 0:
+        template, data, person = happening(Random())
+        accept(service, Call.model_validate({"template": template, "data": data, "to": [person.id]}), ACTOR)
 
 
 def deliver_receipts(service: Service) -> None:

@@ -1,12 +1,10 @@
-"""Pages and endpoints for those who are not staff."""
+"""Pages and endpoints for those who are not staff: the `routes` blueprint of every module here."""
 
 from flask import Flask
 
-from dashboard.public import health
-
-BLUEPRINTS = [health.routes]
+from pipeline.discovery import declared_in
 
 
 def register(app: Flask) -> None:
-    for blueprint in BLUEPRINTS:
+    for blueprint in declared_in(__name__, "routes"):
         app.register_blueprint(blueprint)

@@ -1,9 +1,10 @@
-"""Callbacks from providers, each guarded by its signature."""
+"""Callbacks from providers, each guarded by its signature. Every module here has a `set_up(app)`."""
 
 from flask import Flask
 
-from dashboard.webhooks import sendgrid
+from pipeline.discovery import declared_in
 
 
 def register(app: Flask) -> None:
-    sendgrid.register(app)
+    for set_up in declared_in(__name__, "set_up"):
+        set_up(app)

@@ -8,7 +8,7 @@ from pipeline.tracking.receipts import receive
 hooks = Blueprint("sendgrid_webhook", __name__)
 
 
-def register(app: Flask) -> None:
+def set_up(app: Flask) -> None:
     app.extensions["sendgrid_verifier"] = Verifier(app.extensions["zvonek"].settings.sendgrid_webhook_key)
     app.register_blueprint(hooks)
 

@@ -11,6 +11,12 @@ KEY = sa.String(320).with_variant(sa.String(320, collation="C"), "postgresql")
 
 def upgrade() -> None:
     op.create_table(
+        "allowances",
+        sa.Column("provider", KEY, nullable=False),
+        sa.Column("spent_until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("provider", name=op.f("pk_allowances")),
+    )
+    op.create_table(
         "api_keys",
         sa.Column("id", KEY, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -229,6 +235,20 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "pauses",
+        sa.Column("scope", KEY, nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", name=op.f("pk_pauses")),
+    )
+    op.create_table(
+        "policies",
+        sa.Column("name", KEY, nullable=False),
+        sa.Column("value", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_policies")),
+    )
+    op.create_table(
         "receipts",
         sa.Column("id", KEY, nullable=False),
         sa.Column("message_id", KEY, nullable=True),
@@ -266,6 +286,18 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_recipients_email_key"), ["email_key"], unique=False)
         batch_op.create_index(batch_op.f("ix_recipients_name_key"), ["name_key"], unique=False)
         batch_op.create_index(batch_op.f("ix_recipients_phone_key"), ["phone_key"], unique=False)
+
+    op.create_table(
+        "refused_calls",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("template_key", KEY, nullable=False),
+        sa.Column("error", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_refused_calls")),
+    )
+    with op.batch_alter_table("refused_calls", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_refused_calls_at"), ["at"], unique=False)
 
     op.create_table(
         "rollup_deltas",
@@ -456,6 +488,18 @@ def upgrade() -> None:
     with op.batch_alter_table("recipient_changes", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_recipient_changes_former_key"), ["former_key"], unique=False)
         batch_op.create_index(batch_op.f("ix_recipient_changes_recipient_id"), ["recipient_id"], unique=False)
+
+    op.create_table(
+        "refused_recipients",
+        sa.Column("call_id", sa.BigInteger(), nullable=False),
+        sa.Column("recipient_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["call_id"], ["refused_calls.id"], name=op.f("fk_refused_recipients_call_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("call_id", "recipient_id", name=op.f("pk_refused_recipients")),
+    )
+    with op.batch_alter_table("refused_recipients", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_refused_recipients_recipient_id"), ["recipient_id"], unique=False)
 
     op.create_table(
         "topic_members",

@@ -55,3 +55,33 @@ class Task(Base):
     created_at: Mapped[datetime]
     due_at: Mapped[datetime]
     finished_at: Mapped[datetime | None]
+
+
+class Pause(Base):
+    """Messages under it wait, held, until the row is deleted."""
+
+    __tablename__ = "pauses"
+
+    # `all`, `channel:email`, `template:KEY`, `event:ID`; or `storm:KEY`, which spares critical mail and broadcasts.
+    scope: Mapped[Key] = mapped_column(primary_key=True)
+    actor: Mapped[str]
+    note: Mapped[str]
+    created_at: Mapped[datetime]
+
+
+class Policy(Base):
+    """What staff set for the whole installation, such as `caps`."""
+
+    __tablename__ = "policies"
+
+    name: Mapped[Key] = mapped_column(primary_key=True)
+    value: Mapped[Json]
+
+
+class Allowance(Base):
+    """How far all workers together have used up a provider's rate."""
+
+    __tablename__ = "allowances"
+
+    provider: Mapped[Key] = mapped_column(primary_key=True)
+    spent_until: Mapped[datetime]

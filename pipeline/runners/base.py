@@ -11,7 +11,7 @@ from threading import Thread
 
 from pipeline import clock
 from pipeline.db import UNAVAILABLE
-from pipeline.jobs import CHORES, LANES
+from pipeline.jobs import ALL_CHORES, ALL_LANES
 from pipeline.leases import take_lease
 from pipeline.service import Service
 from pipeline.work import Chore, Lane
@@ -38,8 +38,8 @@ class Runner(ABC):
         jobs: dict[str, Callable[[], None]] = {
             "tick": partial(self._repeat, self._tick, TICK_SECONDS),
             "heartbeat": partial(self._repeat, self._heartbeat.beat, HEARTBEAT_SECONDS),
-            **{lane.name: partial(self.serve_lane, lane) for lane in LANES},
-            **{chore.name: partial(self._repeat, partial(self._do, chore), chore.seconds) for chore in CHORES},
+            **{lane.name: partial(self.serve_lane, lane) for lane in ALL_LANES},
+            **{chore.name: partial(self._repeat, partial(self._do, chore), chore.seconds) for chore in ALL_CHORES},
         }
         self._threads = [Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
         for thread in self._threads:
@@ -74,7 +74,7 @@ class Runner(ABC):
 
     def _tick(self) -> None:
         with self.service.db.read() as conn:
-            due = [lane.name for lane in LANES if lane.is_due(conn, clock.now())]
+            due = [lane.name for lane in ALL_LANES if lane.is_due(conn, clock.now())]
         for name in due:
             self.service.wake(name)
 

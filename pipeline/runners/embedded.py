@@ -2,7 +2,7 @@
 
 from threading import Event as Flag
 
-from pipeline.jobs import LANES
+from pipeline.jobs import ALL_LANES
 from pipeline.runners.base import TICK_SECONDS, Runner
 from pipeline.service import Service
 from pipeline.work import Lane
@@ -11,7 +11,7 @@ from pipeline.work import Lane
 class EmbeddedRunner(Runner):
     def __init__(self, service: Service) -> None:
         super().__init__(service)
-        self._woken = {lane.name: Flag() for lane in LANES}
+        self._woken = {lane.name: Flag() for lane in ALL_LANES}
         service.wake = self._wake
 
     def _wake(self, lane: str) -> None:

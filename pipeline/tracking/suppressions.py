@@ -72,7 +72,7 @@ def suppress(conn: Connection, key: str, evidence: Evidence, *, erased: bool = F
 def add_suppression(conn: Connection, address: str, reason: Reason, note: str, actor: str) -> Suppression:
     key = key_of(address)
     if suppress(conn, key, Evidence(reason, clock.now(), actor, note)):
-        audit.record(conn, actor, "suppression.add", key, note)
+        audit.record(conn, actor, "suppressed", key, note)
     return get_suppression(conn, key)
 
 
@@ -91,7 +91,7 @@ def lift_suppression(conn: Connection, address: str, note: str, actor: str) -> S
     lifted = get_suppression(conn, address)
     this = Suppression.address_hash == lifted.address_hash
     conn.execute(update(Suppression).where(this).values(active=False, lifted_at=clock.now()))
-    audit.record(conn, actor, "suppression.lift", lifted.address or lifted.address_hash, note)
+    audit.record(conn, actor, "lifted the suppression of", lifted.address or lifted.address_hash, note)
     return lifted
 
 

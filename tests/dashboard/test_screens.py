@@ -1,7 +1,4 @@
-import re
-from pathlib import Path
 
-import dashboard
 from dashboard import wording
 from pipeline.status import REASONS, STATUSES
 from tests.caller import email, someone
@@ -11,15 +8,6 @@ from tests.fakes.sendgrid import HARD, told
 def test_every_status_and_reason_has_words():
     assert set(wording.STATUSES) == set(wording.TONES) == set(STATUSES)
     assert set(wording.REASONS) == {reason for reasons in REASONS.values() for reason in reasons}
-
-
-def test_every_audited_action_has_words():
-    root = Path(dashboard.__file__).parents[1]
-    sources = "".join(
-        path.read_text() for folder in ("dashboard", "pipeline") for path in (root / folder).rglob("*.py")
-    )
-    actions = set(re.findall(r'audit\.record\(\s*\w+,\s*[^,]+,\s*"([\w.]+)"', sources))
-    assert len(actions) > 10 and actions - set(wording.ACTIONS) == set()
 
 
 def test_a_message_page_tells_its_story_and_keeps_users_text_as_text(site, sendgrid):

@@ -16,7 +16,7 @@ UV = str(Path(ZVONEK).with_name("uv"))
 
 
 def test_installed_from_git_the_demo_serves_and_the_readmes_curl_works(install, tmp_path):
-    """Installing from a git URL builds the wheel. Dependencies come from this environment, and our own code does not."""
+    """Installing from a git URL builds the wheel. Only the dependencies come from this environment."""
     venv = tmp_path / "venv"
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, venv], check=True)
     subprocess.run([UV, "pip", "install", "--quiet", "--no-deps", "--python", venv, f"git+{ROOT.as_uri()}"], check=True)

@@ -3,12 +3,15 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
+from pipeline.discovery import modules_in
 from pipeline.schema import WrongSchema, migrate, require_current
 from templates_store.orm import Base
 
 
 @pytest.mark.both_databases
 def test_the_migrations_build_exactly_the_models(site):
+    for package in ("dashboard", "pipeline", "templates_store"):
+        modules_in(package)
     with site.db.read() as conn:
         assert compare_metadata(MigrationContext.configure(conn), Base.metadata) == []
 

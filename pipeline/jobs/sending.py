@@ -1,4 +1,4 @@
-"""All background work. Both runners run exactly this."""
+"""The work of fanning out and sending."""
 
 from functools import partial
 

@@ -1,0 +1,1 @@
+"""Watching the pipeline: alerts, the ledger, refused calls, DNS."""
