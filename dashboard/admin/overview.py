@@ -60,10 +60,10 @@ class OverviewView(Screen):
 
     @expose("/first-key", methods=["POST"])
     @guards.staff(Permission.ADMINISTER)
-    def first_key(self) -> ResponseReturnValue:
+    def first_key(self) -> str:
         with service().db.write() as conn:
             key = create_key(conn, "First key", SCOPES, actor())
-        return self.index(new_key=key)
+        return str(self.index(new_key=key))
 
 
 def _first_steps(conn: Connection) -> Json:

@@ -81,6 +81,7 @@ def _accepted(message: Message, answer: Answer, provider: str) -> Json:
         "provider": provider,
         "provider_id": answer.provider_id,
         "provider_key": answer.provider_id and answer.provider_id.lower()[:320],
+        "segments": answer.segments,
         "sent_at": message.sent_at or message.dated_at,
     }
 

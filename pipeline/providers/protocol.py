@@ -77,6 +77,8 @@ class Answer:
     provider_id: str | None = None
     not_before: datetime | None = None
     reports: tuple[Report, ...] = ()
+    segments: int | None = None
+    """For an accepted SMS."""
 
 
 class Provider(ABC):
