@@ -2,6 +2,7 @@ from flask import Blueprint, Flask, abort, current_app, request
 
 from dashboard.context import service
 from dashboard.guards import Guard
+from pipeline.monitoring.callbacks import note_callback
 from pipeline.providers.sendgrid_events import Verifier, parse_batch
 from pipeline.tracking.receipts import receive
 
@@ -16,7 +17,9 @@ def set_up(app: Flask) -> None:
 def _check_signature() -> None:
     signature = request.headers.get("X-Twilio-Email-Event-Webhook-Signature", "")
     timestamp = request.headers.get("X-Twilio-Email-Event-Webhook-Timestamp", "")
-    if not current_app.extensions["sendgrid_verifier"].passes(request.get_data(), signature, timestamp):
+    passed = current_app.extensions["sendgrid_verifier"].passes(request.get_data(), signature, timestamp)
+    note_callback(service(), "sendgrid", passed)
+    if not passed:
         abort(403, "The signature does not match ZVONEK_SENDGRID_WEBHOOK_KEY, or that is not set.")
 
 

@@ -1,4 +1,3 @@
-
 from dashboard import wording
 from pipeline.status import REASONS, STATUSES
 from tests.caller import email, someone
