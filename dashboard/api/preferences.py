@@ -1,0 +1,72 @@
+from apiflask import APIBlueprint
+from pydantic import Field
+
+from dashboard.api.common import Input, Listing, Output, scope
+from dashboard.context import actor, service
+from pipeline.categories import list_categories
+from pipeline.intake.recipients import Origin, get_recipient
+from pipeline.models.recipients import Recipient
+from pipeline.preferences import PreferencesPatch, change_preferences
+from templates_store.document import Locale
+
+api = APIBlueprint("preferences_api", __name__, tag="Preferences")
+
+
+class PreferencesOut(Output):
+    choices: dict[str, dict[str, bool]] = Field({}, description="By category, then channel. Any refusal wins.")
+    quiet_hours: dict[str, str] | None = Field(None, description="`from` and `to`, in the recipient's time zone.")
+    preferences_url: str = Field(description="The person's own preference centre. Whoever has it can change them.")
+
+
+class CategoryQuery(Input):
+    locale: Locale | None = None
+
+
+class CategoryOut(Output):
+    key: str
+    name: str
+    description: str
+    channels: list[str]
+    mandatory: bool
+
+
+class Categories(Listing[CategoryOut]):
+    pass
+
+
+def _preferences_of(recipient: Recipient) -> PreferencesOut:
+    return PreferencesOut(**recipient.preferences, preferences_url=service().links.preferences_url(recipient.handle))
+
+
+@api.get("/recipients/<path:recipient_id>/preferences")
+@scope(api, "read")
+@api.output(PreferencesOut)
+def read_preferences(recipient_id: str) -> PreferencesOut:
+    """Read a person's preferences"""
+    with service().db.read() as conn:
+        return _preferences_of(get_recipient(conn, recipient_id))
+
+
+@api.patch("/recipients/<path:recipient_id>/preferences")
+@scope(api, "send")
+@api.input(PreferencesPatch, arg_name="patch")
+@api.output(PreferencesOut)
+def patch_preferences(recipient_id: str, patch: PreferencesPatch) -> PreferencesOut:
+    """Change a person's preferences
+
+    They apply to every message not yet sent, also to those that already wait.
+    """
+    with service().db.write() as conn:
+        given = patch.model_dump(by_alias=True, exclude_unset=True)
+        change_preferences(conn, recipient_id, given, Origin(actor(), "api"))
+        return _preferences_of(get_recipient(conn, recipient_id))
+
+
+@api.get("/categories")
+@scope(api, "read")
+@api.input(CategoryQuery, location="query", arg_name="query")
+@api.output(Categories)
+def read_categories(query: CategoryQuery) -> Categories:
+    """List the categories, for an app's own preferences screen"""
+    with service().db.read() as conn:
+        return Categories(items=[CategoryOut.model_validate(each) for each in list_categories(conn, query.locale)])

@@ -1,0 +1,26 @@
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from templates_store.orm import Base, Key
+
+
+class CategoryText(Base):
+    """What recipients read about a category in one locale. The category itself is whatever templates name."""
+
+    __tablename__ = "category_texts"
+
+    category: Mapped[Key] = mapped_column(primary_key=True)
+    locale: Mapped[Key] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    description: Mapped[str]
+
+
+class Broadcast(Base):
+    """What an event has in addition when staff send it to a topic."""
+
+    __tablename__ = "broadcasts"
+
+    event_id: Mapped[Key] = mapped_column(ForeignKey("events.id", ondelete="CASCADE"), primary_key=True)
+    name: Mapped[str]
+    # The zone in which its time was chosen.
+    timezone: Mapped[str]
