@@ -16,6 +16,7 @@ from pipeline.addresses import Address, parse_email, parse_phone, search_key
 from pipeline.clock import ZoneName
 from pipeline.db import batches
 from pipeline.models.recipients import Recipient, RecipientChange
+from pipeline.privacy.opt_outs import adopt_opt_outs
 from templates_store.document import Locale
 from templates_store.errors import Invalid, NotFound
 from templates_store.orm import Json, rows, upsert
@@ -28,7 +29,9 @@ _TABLE = Recipient.metadata.tables["recipients"]
 _BY_IDS = select(Recipient).where(Recipient.id.in_(bindparam("ids", expanding=True)))
 _LOCKED = _BY_IDS.order_by(Recipient.id).with_for_update(key_share=True)
 _UPDATE = update(_TABLE).where(_TABLE.c.id == bindparam("recipient_id"))
-_EMPTY = dict.fromkeys(("email", "email_key", "phone", "phone_key", "name", "name_key", "locale", "timezone"))
+_EMPTY = dict.fromkeys(
+    ("email", "email_key", "phone", "phone_key", "name", "name_key", "surname_key", "locale", "timezone")
+)
 
 
 def _id_as_text(value: Any) -> Any:
@@ -106,7 +109,10 @@ def put_recipient(conn: Connection, person: Person, origin: Origin) -> Recipient
 
 
 def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> None:
-    """Creates or updates each. An unusable address is kept as given, but never replaces a usable one."""
+    """Creates or updates each. An unusable address is kept as given, but never replaces a usable one.
+
+    Whoever takes up the address of an erased person takes up their opt-outs too.
+    """
     now = clock.now()
     wanted: dict[str, Json] = {}
     for person in people:
@@ -116,8 +122,10 @@ def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> N
         # Another call may be creating the same person; whoever comes second updates instead.
         raced = set(new) - _create(conn, {each: wanted[each] for each in new}, now)
         present |= find_recipients(conn, raced)
-    if outdated := [each.id for each in present.values() if _differences(each, wanted[each.id])]:
+    news = {each: _differences(present[each], wanted[each]) if each in present else wanted[each] for each in wanted}
+    if outdated := [each for each in present if news[each]]:
         _update(conn, find_recipients(conn, outdated, lock=True).values(), wanted, origin, now)
+    adopt_opt_outs(conn, {each: _keys_in(columns) for each, columns in news.items()}, now)
 
 
 def _columns(person: Person) -> Json:
@@ -126,7 +134,9 @@ def _columns(person: Person) -> Json:
         address = person.addresses.get(field)
         columns[field], columns[f"{field}_key"] = (address.text, address.key) if address else (None, None)
     if "name" in columns:
-        columns["name_key"] = search_key(person.name or "") or None
+        key = search_key(person.name or "")
+        given, _, surname = key.rpartition(" ")
+        columns["name_key"], columns["surname_key"] = key or None, f"{surname} {given}" if given else None
     if "attributes" in columns:
         columns["attributes"] = person.attributes or {}
     return columns
@@ -134,8 +144,20 @@ def _columns(person: Person) -> Json:
 
 def _create(conn: Connection, wanted: dict[str, Json], now: datetime) -> set[str]:
     common: Json = {**_EMPTY, "attributes": {}, "preferences": {}, "created_at": now}
-    values = [{**common, "id": each, "handle": secrets.token_hex(12), **columns} for each, columns in wanted.items()]
+    values = [
+        {**common, "id": each, "id_key": _id_key(each), "handle": secrets.token_hex(12), **columns}
+        for each, columns in wanted.items()
+    ]
     return set(conn.scalars(upsert(conn, Recipient).on_conflict_do_nothing().returning(Recipient.id), values))
+
+
+def _id_key(recipient_id: str) -> str | None:
+    key = search_key(recipient_id)
+    return None if key == recipient_id else key
+
+
+def _keys_in(columns: Json) -> list[str]:
+    return [key for field in ADDRESS_FIELDS.values() if (key := columns.get(f"{field}_key"))]
 
 
 def _differences(recipient: Recipient, wanted: Json) -> Json:

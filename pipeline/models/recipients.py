@@ -3,14 +3,21 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
+from pipeline.models.indexes import partial_index
 from templates_store.orm import Base, Json, Key, Serial
 
 
 class Recipient(Base):
     __tablename__ = "recipients"
-    __table_args__ = (Index(None, "created_at", "id"),)
+    __table_args__ = (
+        Index(None, "created_at", "id"),
+        partial_index("ix_recipients_id_key", "id_key IS NOT NULL", "id_key"),
+        partial_index("ix_recipients_surname_key", "surname_key IS NOT NULL", "surname_key"),
+    )
 
     id: Mapped[Key] = mapped_column(primary_key=True)
+    # The id as a search compares it, where that differs from the id itself.
+    id_key: Mapped[Key | None]
     # Stands for the person in links and tokens, since the app's id may itself be an address.
     handle: Mapped[Key] = mapped_column(unique=True)
     # An address without its key is unusable, and kept as it was given.
@@ -20,6 +27,8 @@ class Recipient(Base):
     phone_key: Mapped[Key | None] = mapped_column(index=True)
     name: Mapped[str | None]
     name_key: Mapped[Key | None] = mapped_column(index=True)
+    # `name_key` with its last word first, for a name of several words.
+    surname_key: Mapped[Key | None]
     locale: Mapped[str | None]
     timezone: Mapped[str | None]
     attributes: Mapped[Json]

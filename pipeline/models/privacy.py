@@ -1,0 +1,27 @@
+from sqlalchemy import Index, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from pipeline.models.events import Event
+from templates_store.orm import Base, Json, Key
+
+UNWIPED = text("secrets_wiped_at IS NULL")
+Index("ix_events_unwiped", Event.template_key, Event.id, sqlite_where=UNWIPED, postgresql_where=UNWIPED)
+
+
+class KeptOptOut(Base):
+    """What an erased person had refused, under the hash of each of their addresses."""
+
+    __tablename__ = "kept_opt_outs"
+
+    address_hash: Mapped[Key] = mapped_column(primary_key=True)
+    # As in `Recipient.preferences`, refusals only.
+    choices: Mapped[Json]
+
+
+class Bookmark(Base):
+    """How far a long pass over old rows has come, so that any worker can carry it on."""
+
+    __tablename__ = "bookmarks"
+
+    name: Mapped[Key] = mapped_column(primary_key=True)
+    place: Mapped[Json]
