@@ -1,16 +1,24 @@
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import wraps
 from typing import Any
 
 from apiflask import APIBlueprint
-from flask import g, request
+from flask import Response, g, request
 from pydantic import BaseModel, Field
+from werkzeug.exceptions import HTTPException
 
 from dashboard.api.common import Output, scope
 from dashboard.context import actor, service
+from dashboard.guards import bearer_token
+from pipeline.api_keys import actor_of, find_key
+from pipeline.db import UNAVAILABLE
 from pipeline.intake.events import Call, Once, accept
+from pipeline.monitoring.refusals import record_refusal
 from pipeline.tracking.lookup import event_outcomes, get_event
+from templates_store.errors import Refusal
+from templates_store.orm import Json
 
 api = APIBlueprint("events_api", __name__, tag="Events")
 
@@ -59,6 +67,27 @@ def post_event(call: Call, headers_data: EventHeaders) -> Accepted:
     Answers once the event is stored. Workers then make one message for each recipient and channel.
     """
     return Accepted(id=accept(service(), call, actor(), g.once))
+
+
+@api.after_request
+def _note_refusal(response: Response) -> Response:
+    """Goes by the answer, so that it sees every kind of refusal and costs an accepted call nothing."""
+    if 400 <= response.status_code < 500 and request.endpoint == "events_api.post_event":
+        with suppress(*UNAVAILABLE):
+            with service().db.read() as conn:
+                key = find_key(conn, bearer_token())
+            if key:
+                body = _readable_body()
+                with service().db.write() as conn:
+                    record_refusal(conn, actor_of(key), body, response.get_json()["message"])
+    return response
+
+
+def _readable_body() -> Json:
+    try:
+        return dict(request.get_json())
+    except (Refusal, HTTPException):
+        return {}
 
 
 @api.get("/events/<event_id>")

@@ -1,0 +1,1 @@
+"""What on-call does about trouble: pause, discard, find the cause, replay."""

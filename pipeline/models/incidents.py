@@ -1,0 +1,34 @@
+from datetime import datetime
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from templates_store.orm import Base, Key, Serial
+
+
+class PastPause(Base):
+    """A `Pause` that has ended, kept for the charts and for the storm brake."""
+
+    __tablename__ = "past_pauses"
+
+    id: Mapped[Serial]
+    scope: Mapped[Key] = mapped_column(index=True)
+    actor: Mapped[str]
+    note: Mapped[str]
+    created_at: Mapped[datetime]
+    ended_at: Mapped[datetime] = mapped_column(index=True)
+    ended_by: Mapped[str]
+    # What became of the messages it held: `released`, `folded` or `discarded`.
+    outcome: Mapped[str]
+
+
+class BacklogSample(Base):
+    """The queue at one minute. Each sample has a row without channel or template, so an empty queue is not a gap."""
+
+    __tablename__ = "backlog_samples"
+
+    at: Mapped[datetime] = mapped_column(primary_key=True)
+    channel: Mapped[Key] = mapped_column(primary_key=True)
+    template_key: Mapped[Key] = mapped_column(primary_key=True)
+    due: Mapped[int]
+    held: Mapped[int]
+    oldest_seconds: Mapped[int]
