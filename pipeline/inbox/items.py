@@ -1,18 +1,74 @@
-"""Inbox items."""
+"""Adds and removes inbox items, and keeps each inbox's counters in step with them.
 
-from collections.abc import Collection, Sequence
+Locks are taken in one order: messages, then items, then inboxes by recipient.
+"""
 
-from sqlalchemy import Connection, insert
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
-from pipeline.models.inbox import InboxItem
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, update
+
+from pipeline.db import batches
+from pipeline.inbox.hub import hub_of
+from pipeline.models.inbox import Inbox, InboxItem
 from pipeline.service import Service
-from templates_store.orm import Json
+from templates_store.orm import Json, upsert
+
+_INBOXES = Inbox.metadata.tables["inboxes"]
+_INSERT = insert(InboxItem.metadata.tables["inbox_items"])
+_ADJUST = (
+    update(_INBOXES)
+    .where(_INBOXES.c.recipient_id == bindparam("owner"))
+    .values(unread=_INBOXES.c.unread + bindparam("change"), revision=_INBOXES.c.revision + 1)
+)
 
 
 def add_items(conn: Connection, items: Sequence[Json]) -> None:
     """Runs in the transaction that marks their messages delivered."""
-    conn.execute(insert(InboxItem), items)
+    if not items:
+        return
+    added = Counter(item["recipient_id"] for item in items)
+    revisions = {owner: last - added[owner] for owner, last in _count_in(conn, added).items()}
+    numbered = []
+    for item in items:
+        revisions[item["recipient_id"]] += 1
+        numbered.append({**item, "revision": revisions[item["recipient_id"]]})
+    conn.execute(_INSERT, numbered)
 
 
 def announce(service: Service, recipient_ids: Collection[str]) -> None:
-    """Runs after the commit that changed these people's inboxes."""
+    """Runs after the commit that changed these people's inboxes. Only a hint: open bells find out in any case."""
+    if recipient_ids:
+        hub_of(service).announce(recipient_ids)
+
+
+def remove_items_of(conn: Connection, message_ids: Collection[str]) -> None:
+    """For messages that are being deleted or stripped. Ids without an item are passed over."""
+    gone: Counter[str] = Counter()
+    for batch in batches(sorted(message_ids)):
+        gone.update(delete_items(conn, InboxItem.message_id.in_(batch)))
+    adjust_unread(conn, gone)
+
+
+def delete_items(conn: Connection, *conditions: ColumnElement[bool]) -> Counter[str]:
+    """Returns what `adjust_unread` must be told."""
+    changes: Counter[str] = Counter()
+    deleted = delete(InboxItem).where(*conditions).returning(InboxItem.recipient_id, InboxItem.read_at)
+    for owner, read_at in conn.execute(deleted):
+        changes[owner] -= read_at is None
+    return changes
+
+
+def adjust_unread(conn: Connection, changes: Mapping[str, int]) -> None:
+    """A change of zero still makes a new revision."""
+    if changes:
+        conn.execute(_ADJUST, [{"owner": owner, "change": changes[owner]} for owner in sorted(changes)])
+
+
+def _count_in(conn: Connection, added: Counter[str]) -> dict[str, int]:
+    """Returns each inbox's new revision."""
+    new = upsert(conn, Inbox)
+    sums = {"unread": Inbox.unread + new.excluded.unread, "revision": Inbox.revision + new.excluded.revision}
+    counted = new.on_conflict_do_update(index_elements=["recipient_id"], set_=sums)
+    values = [{"recipient_id": owner, "unread": count, "revision": count} for owner, count in sorted(added.items())]
+    return dict(conn.execute(counted.returning(Inbox.recipient_id, Inbox.revision), values).all())

@@ -1,0 +1,47 @@
+"""The news of one inbox for as long as a bell listens. Between changes it holds no database connection."""
+
+from collections.abc import Iterator
+
+from pipeline import clock
+from pipeline.db import UNAVAILABLE
+from pipeline.inbox.hub import Watch, hub_of
+from pipeline.inbox.reading import Badge, find_badge, items_between
+from pipeline.inbox.tokens import Ticket
+from pipeline.models.inbox import InboxItem
+from pipeline.service import Service
+
+# Writing is the only way to learn that a browser has left, and keeps a proxy from closing the connection.
+QUIET_SECONDS = 10
+MISSED_ITEMS = 100
+
+
+def follow(service: Service, ticket: Ticket, watch: Watch, after: int | None) -> Iterator[InboxItem | Badge | None]:
+    """Yields the items that came after the revision `after`, then the badge; and so on at every change.
+
+    None stands for a quiet while. It ends with the token, the person, the server or the database.
+    """
+    hub, is_first = hub_of(service), True
+    while hub.is_serving() and (left := (ticket.expires_at - clock.now()).total_seconds()) > 0:
+        if not is_first and not watch.changed.wait(min(left, QUIET_SECONDS)):
+            yield None
+            continue
+        watch.changed.clear()
+        badge, items = _news(service, ticket, after)
+        if badge is None:
+            return
+        watch.revision = badge.revision
+        if is_first or badge.revision != after:
+            yield from items
+            yield badge
+        after, is_first = badge.revision, False
+
+
+def _news(service: Service, ticket: Ticket, after: int | None) -> tuple[Badge | None, list[InboxItem]]:
+    try:
+        with service.db.read() as conn:
+            badge = find_badge(conn, ticket.handle)
+            if badge is None or after is None or after >= badge.revision:
+                return badge, []
+            return badge, items_between(conn, badge.recipient_id, after, badge.revision, MISSED_ITEMS)
+    except UNAVAILABLE:
+        return None, []

@@ -1,0 +1,38 @@
+"""Short-lived tokens that open one person's inbox. They name the handle, so erasing the person ends them."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from itsdangerous import BadSignature, Signer
+
+from pipeline import clock
+from pipeline.service import Service
+
+LIFETIME = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """What a token says."""
+
+    handle: str
+    expires_at: datetime
+
+
+def issue_token(service: Service, handle: str) -> tuple[str, datetime]:
+    expires_at = clock.now().replace(microsecond=0) + LIFETIME
+    return _signer(service).sign(f"{handle}~{expires_at.timestamp():.0f}").decode(), expires_at
+
+
+def read_token(service: Service, token: str) -> Ticket | None:
+    try:
+        handle, _, seconds = _signer(service).unsign(token).decode().rpartition("~")
+    except BadSignature:
+        return None
+    ticket = Ticket(handle, datetime.fromtimestamp(int(seconds), UTC))
+    return ticket if ticket.expires_at > clock.now() else None
+
+
+def _signer(service: Service) -> Signer:
+    return Signer(service.signing_keys, salt="inbox-token", digest_method=hashlib.sha256)
