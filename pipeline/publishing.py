@@ -8,6 +8,7 @@ from templates_store.document import Document, Email, parse_document
 from templates_store.drafts import get_template, save_draft
 from templates_store.errors import Conflict, Forbidden
 from templates_store.models import Template
+from templates_store.shared import load_shared
 from templates_store.versions import add_version, check_document, get_version
 
 
@@ -21,10 +22,10 @@ def save(service: Service, key: str, document: Document, actor: str, based_on: i
 def publish(service: Service, key: str, actor: str, *, as_admin: bool, note: str = "") -> int:
     """Makes the draft live and returns its version."""
     with service.db.read() as conn:
-        checked = get_template(conn, key)
+        checked, shared = get_template(conn, key), load_shared(conn)
     document = parse_document(checked.draft)
     # Checked outside the transaction, so that a slow template holds no lock.
-    compiled = check_document(document)
+    compiled = check_document(document, shared)
     with service.db.write() as conn:
         template = get_template(conn, key, lock=True)
         if template.revision != checked.revision:

@@ -1,12 +1,20 @@
 """Turns a document into what a version stores: ready Jinja sources that depend on nothing else."""
 
-from pydantic import BaseModel
+from collections.abc import Iterator
 
-from templates_store.document import Document, Email, Notice, Sms
+from pydantic import BaseModel, Field
+
+from templates_store.brand import Brand
+from templates_store.document import Document, Email, EmailDigest, Notice, Sms
 from templates_store.errors import BrokenTemplate, Problem
-from templates_store.fields import load_field, located
-from templates_store.needs import Path, needed_paths
-from templates_store.plain_text import text_template
+from templates_store.fields import Outline, PhraseCall, located, outline_of
+from templates_store.layouts import Layout
+from templates_store.mail import build_mail, layout_of
+from templates_store.needs import Path
+from templates_store.phrases import Phrase
+from templates_store.shared import BUILT_INS, Shared
+from templates_store.spelling import did_you_mean
+from templates_store.tags import Origin
 
 WRITTEN_FIELDS = ("subject", "preheader", "title", "body", "text", "url")
 
@@ -18,21 +26,28 @@ class CompiledPart(BaseModel):
     digest: dict[str, str] | None = None
     sender: str | None = None
     reply_to: str | None = None
+    origins: dict[str, dict[int, Origin]] = {}
+    """For `body` and `digest body`: where each line of the HTML was written, if not on that same line."""
+
+    def sources(self) -> Iterator[str]:
+        yield from self.fields.values()
+        yield from (self.digest or {}).values()
 
 
 class Compiled(BaseModel):
     parts: dict[str, dict[str, CompiledPart]]
     """By channel, then by locale."""
     needs: list[Path]
+    shared: Shared = Field(default_factory=Shared)
+    """Copies of the layouts, phrases and brand that it uses."""
 
 
-def compile_document(document: Document) -> Compiled:
+def compile_document(document: Document, shared: Shared = BUILT_INS) -> Compiled:
     """Raises BrokenTemplate with the first problem of every locale and channel that has one."""
-    compiled = Compiled(parts={}, needs=[])
-    problems: list[Problem] = []
+    compiler, problems = Compiler(document, shared), list[Problem]()
     for locale, channel, part in document.parts():
         try:
-            compiled.parts.setdefault(channel, {})[locale] = _compile_part(locale, channel, part)
+            compiler.add(locale, channel, part)
         except BrokenTemplate as error:
             problems += error.problems
     for rule in document.rules:
@@ -40,32 +55,70 @@ def compile_document(document: Document) -> Compiled:
             problems.append(Problem("this channel has no content", None, document.source_locale, rule.channel))
     if problems:
         raise BrokenTemplate(*problems)
-    used = [part for rule in document.rules for part in compiled.parts[rule.channel].values()]
-    sources = {source for part in used for source in (*part.fields.values(), *(part.digest or {}).values())}
-    compiled.needs = sorted(set().union(*map(needed_paths, sources)))
-    return compiled
+    return compiler.compiled
 
 
-def _compile_part(locale: str, channel: str, part: Email | Sms | Notice) -> CompiledPart:
-    if isinstance(part, Email) and part.format != "html":
-        raise BrokenTemplate(Problem(f"the format {part.format} cannot be published", None, locale, channel, "body"))
-    return CompiledPart(
-        fields=_compile_fields(locale, channel, part, ""),
-        digest=part.digest and _compile_fields(locale, channel, part.digest, "digest "),
-        sender=getattr(part, "sender", None),
-        reply_to=getattr(part, "reply_to", None),
-    )
+class Compiler:
+    """Gathers the parts it is given, with what they need and share."""
 
+    def __init__(self, document: Document, shared: Shared) -> None:
+        self.compiled = Compiled(parts={}, needs=[])
+        self._shared = shared
+        self._sent_on = {rule.channel for rule in document.rules}
 
-def _compile_fields(locale: str, channel: str, written: BaseModel, prefix: str) -> dict[str, str]:
-    fields = {name: source for name in WRITTEN_FIELDS if (source := getattr(written, name, None)) is not None}
-    for name, source in fields.items():
-        with located(locale, channel, prefix + name):
-            load_field(source)
-    if channel == "email":
-        fields["html"] = fields.pop("body")
-        if not fields.get("text"):
+    def add(self, locale: str, channel: str, part: Email | Sms | Notice) -> None:
+        with located(locale, channel, "layout"):
+            layout = layout_of(part, self._shared) if isinstance(part, Email) else None
+        compiled = CompiledPart(
+            fields={}, sender=getattr(part, "sender", None), reply_to=getattr(part, "reply_to", None)
+        )
+        for prefix, written in (("", part), ("digest ", part.digest)):
+            if written is None:
+                continue
+            fields = {name: source for name in WRITTEN_FIELDS if (source := getattr(written, name, None)) is not None}
+            for name, source in fields.items():
+                with located(locale, channel, prefix + name):
+                    self._note(outline_of(source, html=(channel, name) == ("email", "body")), locale, channel)
+            if isinstance(part, Email) and isinstance(written, EmailDigest):
+                with located(locale, channel, prefix + "body"):
+                    if origins := self._set_mail(fields, written, part.format, layout, locale):
+                        compiled.origins[prefix + "body"] = origins
+            setattr(compiled, "digest" if prefix else "fields", fields)
+        self.compiled.parts.setdefault(channel, {})[locale] = compiled
+
+    def _set_mail(
+        self, fields: dict[str, str], written: EmailDigest, format: str, layout: Layout | None, locale: str
+    ) -> dict[int, Origin] | None:
+        """Replaces the `body` among the fields with the HTML, and adds the text part."""
+        mail = build_mail(written, format, layout, self._shared.brand or Brand(), locale)
+        if layout:
+            self.compiled.shared.layouts[layout.key] = layout
+            with located(locale, "email", f"layout {layout.key}"):
+                self._note(outline_of(layout.source, html=True), locale, "email")
+        if format == "rich":
+            self.compiled.shared.brand = self._shared.brand
+        del fields["body"]
+        fields["html"] = mail.html
+        if not written.text:
             fields.pop("text", None)
-            if (derived := text_template(fields["html"])) is not None:
-                fields["derived_text"] = derived
-    return fields
+        if mail.derived_text is not None:
+            fields["derived_text"] = mail.derived_text
+        return mail.origins
+
+    def _note(self, outline: Outline, locale: str, channel: str) -> None:
+        if channel in self._sent_on:
+            self.compiled.needs = sorted({*self.compiled.needs, *outline.needs})
+        if "brand" in outline.names:
+            self.compiled.shared.brand = self._shared.brand
+        for call in outline.phrases:
+            self.compiled.shared.phrases[call.key] = self._phrase(call, locale)
+
+    def _phrase(self, call: PhraseCall, locale: str) -> Phrase:
+        if not (phrase := self._shared.phrases.get(call.key)):
+            hint = did_you_mean(call.key, self._shared.phrases)
+            raise BrokenTemplate(Problem(f"there is no phrase `{call.key[:100]}`{hint}", call.line))
+        wanted = phrase.placeholders(phrase.locale_for(locale)) | ({"count"} if phrase.is_plural else set())
+        if lacking := sorted(wanted - call.given):
+            fix = f'write `t("{call.key}", {lacking[0]}=…)`'
+            raise BrokenTemplate(Problem(f"the phrase `{call.key}` needs `{lacking[0]}`; {fix}", call.line))
+        return phrase

@@ -22,10 +22,17 @@ FIELD_LIMIT = 1024 * 1024
 KEY_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.\-]{0,99}"
 
 
-def check_key(key: str) -> str:
+def checked_key(key: str) -> str:
     if not re.fullmatch(KEY_PATTERN, key):
-        raise Invalid.field("key", "use up to 100 letters, digits, dots, dashes and underscores")
+        raise ValueError("use up to 100 letters, digits, dots, dashes and underscores")
     return key
+
+
+def check_key(key: str) -> str:
+    try:
+        return checked_key(key)
+    except ValueError as error:
+        raise Invalid.field("key", str(error)) from None
 
 
 def split_mailbox(text: str) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Refusals that every layer raises, and that the API, the screens and the commands each word in their own way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
@@ -70,3 +70,12 @@ class BrokenTemplate(Invalid):
     def __init__(self, *problems: Problem) -> None:
         super().__init__("; ".join(map(str, problems)), {"problems": [vars(problem) for problem in problems]})
         self.problems = problems
+
+    def placed(self, locale: str = "", channel: str = "", field: str = "") -> "BrokenTemplate":
+        """The same problems, with the parts of their place that they do not know yet."""
+        return BrokenTemplate(
+            *(
+                replace(each, locale=each.locale or locale, channel=each.channel or channel, field=each.field or field)
+                for each in self.problems
+            )
+        )

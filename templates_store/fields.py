@@ -3,26 +3,74 @@
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from jinja2 import Template, TemplateError, TemplateRuntimeError, TemplateSyntaxError
+from jinja2 import Template, TemplateError, TemplateRuntimeError, TemplateSyntaxError, nodes
 
 from templates_store.budget import OUTPUT, fresh_budget
 from templates_store.errors import BrokenTemplate, Problem
+from templates_store.needs import Path, needed_paths
 from templates_store.sandbox import HTML, TEXT
+from templates_store.syntax import explain_syntax
+
+MOST_TAGS = 5000
+
+
+class PhraseCall(NamedTuple):
+    key: str
+    given: frozenset[str]
+    line: int
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a field reads."""
+
+    needs: set[Path]
+    names: set[str]
+    phrases: list[PhraseCall]
 
 
 def load_field(source: str, *, html: bool = False) -> Template:
+    return _loaded(source, html)[0]
+
+
+def outline_of(source: str, *, html: bool = False) -> Outline:
+    """Loads the field too, so it raises BrokenTemplate for anything that could not be sent."""
+    return _loaded(source, html)[1]
+
+
+# Checking a draft and then rendering it load the same sources, as does every preview of a layout.
+@lru_cache(64)
+def _loaded(source: str, html: bool) -> tuple[Template, Outline]:
+    if source.count("{{") + source.count("{%") > MOST_TAGS:
+        raise BrokenTemplate(Problem(f"there are more than the limit of {MOST_TAGS:,} tags"))
+    sandbox = HTML if html else TEXT
     try:
         with fresh_budget():
-            return (HTML if html else TEXT).load(source)
+            tree = sandbox.parse(source)
+            outline = _outline(tree)
+            return sandbox.load(tree), outline
     except TemplateSyntaxError as error:
-        raise BrokenTemplate(Problem(error.message or "this is not valid", error.lineno)) from None
+        raise BrokenTemplate(explain_syntax(error, source)) from None
     except (RecursionError, SyntaxError, MemoryError):
         raise BrokenTemplate(Problem("blocks or brackets are nested too deeply")) from None
     except ValueError:
         raise BrokenTemplate(Problem("a number is too long")) from None
+
+
+def _outline(tree: nodes.Template) -> Outline:
+    names, phrases = set(), []
+    for node in tree.find_all((nodes.Name, nodes.Call)):
+        if isinstance(node, nodes.Name):
+            names.add(node.name)
+        elif isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name == "t":
+            if len(node.args) != 1 or not isinstance(key := node.args[0], nodes.Const):
+                raise TemplateSyntaxError('write the phrase’s key in quotes, as in `t("key", count=2)`', node.lineno)
+            phrases.append(PhraseCall(str(key.value), frozenset(each.key for each in node.kwargs), node.lineno))
+    return Outline(needed_paths(tree), names, phrases)
 
 
 def run_field(template: Template, variables: Mapping[str, Any]) -> str:
@@ -58,5 +106,4 @@ def located(locale: str, channel: str, field: str) -> Iterator[None]:
     try:
         yield
     except BrokenTemplate as error:
-        placed = (replace(problem, locale=locale, channel=channel, field=field) for problem in error.problems)
-        raise BrokenTemplate(*placed) from None
+        raise error.placed(locale, channel, field) from None

@@ -1,43 +1,20 @@
 """The filters, tests and functions that a template may use. Anything not listed here does not exist."""
 
 import functools
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import TemplateRuntimeError, Undefined, filters, tests
 
 from templates_store.budget import STEPS, budget
+from templates_store.localising import FORMATS, plural, translate
 from templates_store.masking import MASK, Masked
-
-
-def as_text(value: Any) -> str:
-    """How a value prints: null as nothing, and never in Python's own spelling."""
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, list | tuple | range | Iterator):
-        return _join(value, ", ")
-    if isinstance(value, Mapping):
-        return json.dumps(dict(value), ensure_ascii=False, default=as_text)
-    if isinstance(value, int | float | Undefined):
-        return str(value)
-    raise TemplateRuntimeError("this cannot be printed")
+from templates_store.printing import as_text, join
 
 
 def _default(value: Any, fallback: Any = "", boolean: bool = False) -> Any:
     return fallback if value is None or isinstance(value, Undefined) or (boolean and not value) else value
-
-
-def _join(items: Iterable[Any] | None, d: Any = "", attribute: str | None = None) -> str:
-    separator = as_text(d)
-    texts = [as_text(item.get(attribute) if attribute else item) for item in items or ()]
-    budget().reserve(sum(map(len, texts)) + len(separator) * len(texts))
-    return separator.join(texts)
 
 
 def _replace(value: Any, old: Any, new: Any, count: int = -1) -> str:
@@ -119,12 +96,13 @@ _ON_VALUES: dict[str, Callable[..., Any]] = {
 }
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: bounded(filters.FILTERS[name]) for name in _ON_COLLECTIONS.split()},
-    **{name: bounded(function, keeps_mask=True) for name, function in _ON_VALUES.items()},
+    **{name: bounded(function, keeps_mask=True) for name, function in (_ON_VALUES | FORMATS).items()},
     "count": bounded(lambda value: 0 if value is None else len(value)),
     "length": bounded(lambda value: 0 if value is None else len(value)),
     "d": _default,
     "default": _default,
-    "join": bounded(_join),
+    "join": bounded(join),
+    "plural": bounded(plural),
     "sum": bounded(lambda items, attribute=None: sum(item[attribute] if attribute else item for item in items)),
 }
 
@@ -136,4 +114,4 @@ TESTS: dict[str, Callable[..., Any]] = {
     "odd": _on_numbers(tests.test_odd),
 }
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {"range": _range}
+FUNCTIONS: dict[str, Callable[..., Any]] = {"range": _range, "t": translate}

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError
 
 
 def normal_locale(text: str) -> str:
@@ -21,3 +24,29 @@ def choose_locale(wanted: str | None, available: Container[str], source: str) ->
     while candidate and candidate not in available:
         candidate = candidate.rpartition("-")[0]
     return candidate or normal_locale(source)
+
+
+@lru_cache(1024)
+def babel_locale(locale: str) -> Locale:
+    """The nearest locale that CLDR knows, and English for a language that it does not."""
+    candidate = normal_locale(locale)
+    while candidate:
+        try:
+            return Locale.parse(candidate, sep="-")
+        except (ValueError, UnknownLocaleError):
+            candidate = candidate.rpartition("-")[0]
+    return Locale("en")
+
+
+def direction(locale: str) -> str:
+    return babel_locale(locale).text_direction
+
+
+def start_side(locale: str) -> str:
+    return "right" if direction(locale) == "rtl" else "left"
+
+
+def language_tag(locale: str) -> str:
+    """The usual spelling, as in `cs-CZ`."""
+    language, *rest = normal_locale(locale).split("-")
+    return "-".join([language, *(each.upper() if len(each) == 2 else each.title() for each in rest)])

@@ -33,3 +33,29 @@ class Version(Base):
     published_at: Mapped[datetime]
     published_by: Mapped[str]
     note: Mapped[str]
+
+
+class SharedPart(Base):
+    """A layout, a phrase or the brand, as staff last saved it. Versions hold copies."""
+
+    __tablename__ = "shared_parts"
+
+    kind: Mapped[Key] = mapped_column(primary_key=True)
+    key: Mapped[Key] = mapped_column(primary_key=True)
+    value: Mapped[Json]
+    edited_at: Mapped[datetime]
+    edited_by: Mapped[str]
+
+
+class PublishRequest(Base):
+    """An editor asks an admin to publish a draft."""
+
+    __tablename__ = "publish_requests"
+
+    template_key: Mapped[Key] = mapped_column(ForeignKey("templates.key", ondelete="CASCADE"), primary_key=True)
+    revision: Mapped[int]
+    asked_at: Mapped[datetime]
+    asked_by: Mapped[str]
+    note: Mapped[str]
+    declined_by: Mapped[str | None]
+    answer: Mapped[str | None]

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from jinja2 import nodes
 
+from templates_store.masking import Masked
 from templates_store.orm import Json
-from templates_store.sandbox import TEXT
 
 Path = tuple[str, ...]
 
 
-def needed_paths(source: str) -> set[Path]:
+def needed_paths(tree: nodes.Template) -> set[Path]:
     """Only what every render reads. A field under a condition, in a loop or with a default is optional."""
-    tree = TEXT.parse(source)
     if any(name.name == "data" and name.ctx != "load" for name in tree.find_all(nodes.Name)):
         return set()
     return set(_read(tree))
@@ -57,6 +56,8 @@ def missing_paths(needs: Iterable[Iterable[str]], data: Json) -> list[str]:
 
 def _present(path: Iterable[str], value: object) -> bool:
     for key in path:
+        if isinstance(value, Masked):
+            return True
         if not isinstance(value, dict) or key not in value:
             return False
         value = value[key]

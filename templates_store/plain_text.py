@@ -13,6 +13,9 @@ from templates_store.tags import HiddenTags
 # Mail uses tables for layout. Set as columns, their text would be padded to the width of other cells.
 _TABLE_TAGS = re.compile(r"<(/?)(?:table|tbody|thead|tfoot|tr)\b", re.IGNORECASE)
 _CELL_TAGS = re.compile(r"<(/?)t[dh]\b", re.IGNORECASE)
+_BLANK_LINES = re.compile(r"\n\n\n+")
+_NUMBERED = re.compile(r"<ol\b(?:.*</ol>|.*)", re.IGNORECASE | re.DOTALL)
+_START_TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 _SAME_LINK = re.compile(r"(?<!\S)(\S+) \((?:mailto:|tel:)?\1\)")
 
 
@@ -38,28 +41,36 @@ def html_to_text(html: str) -> str:
 
 def tidy(text: str) -> str:
     """Removes what conditions and loops leave behind, and a link's URL where it is also its text."""
-    lines = "\n".join(line.strip() for line in text.split("\n"))
-    return _SAME_LINK.sub(r"\1", re.sub(r"\n{3,}", "\n\n", lines)).strip()
+    lines = "\n".join(map(str.strip, text.split("\n")))
+    return _without_repeated_links(_BLANK_LINES.sub("\n\n", lines)).strip()
 
 
-def text_template(html_source: str) -> str | None:
+def _without_repeated_links(text: str) -> str:
+    # The pattern is tried only on the word before each bracket: searching with it costs more than a render.
+    kept, done, looked = [], 0, 0
+    while (bracket := text.find(" (", looked)) >= 0:
+        word = "".join(text[looked:bracket].rsplit(None, 1)[-1:])
+        if bracket - len(word) >= done and (same := _SAME_LINK.match(text, bracket - len(word))):
+            kept.append(text[done : same.end(1)])
+            done = same.end()
+        looked = bracket + 1
+    return "".join([*kept, text[done:]])
+
+
+def derive_text(html: str, hidden: HiddenTags) -> str | None:
     """A template for the text part, made once per version because the conversion costs twenty renders.
 
     None where the result could differ from converting each rendered mail: the conversion dropped or moved a
     statement, or a statement decides what a list item is numbered or whether a tag is written at all.
     """
-    hidden = HiddenTags(html_source)
-    statements = [tag for tag in hidden.tags if tag.startswith("{%")]
-    if any(re.match(r"\{%[-+]?\s*raw\b", tag) for tag in statements):
+    if any(tag[2] == "-" or tag[-3] == "-" for tag in hidden.tags):
         return None
-    if any(re.match(r"\{[{%]-", tag) or re.search(r"-[%}]\}$", tag) for tag in hidden.tags):
+    statements = _statements(html, hidden)
+    if statements and _statements("".join([*_NUMBERED.findall(html), *_START_TAG.findall(html)]), hidden):
         return None
-    if statements and re.search(r"<ol\b", hidden.text, re.IGNORECASE):
-        return None
-    for attributes in re.findall(r"<[a-zA-Z][^<>]*>", hidden.text):
-        if any(tag.startswith("{%") for tag in hidden.found_in(attributes)):
-            return None
-    text = html_to_text(hidden.text)
-    if [tag for tag in hidden.found_in(text) if tag.startswith("{%")] != statements:
-        return None
-    return hidden.restore(text)
+    text = html_to_text(html)
+    return hidden.restore(text) if _statements(text, hidden) == statements else None
+
+
+def _statements(text: str, hidden: HiddenTags) -> list[str]:
+    return [tag for tag in hidden.found_in(text) if tag.startswith("{%")]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +11,12 @@ from jinja2 import Template
 from templates_store.compiling import Compiled, CompiledPart
 from templates_store.document import Document
 from templates_store.errors import BrokenTemplate, Problem
-from templates_store.fields import load_field, located, run_field
-from templates_store.locales import choose_locale
+from templates_store.fields import load_field, run_field
+from templates_store.locales import choose_locale, direction, language_tag, start_side
+from templates_store.localising import LANGUAGE, Language
 from templates_store.orm import Json
 from templates_store.plain_text import html_to_text, tidy
+from templates_store.tags import Origin
 
 SAMPLE_RECIPIENT: Json = {
     "id": "sample",
@@ -25,10 +27,13 @@ SAMPLE_RECIPIENT: Json = {
     "timezone": "UTC",
     "attributes": {},
 }
+SAMPLE_TIME = "2027-03-01T09:30:00+00:00"
+DIGEST_LISTS = 20
 ONE_LINE = ("subject", "preheader", "title", "url")
 # Browsers skip control characters inside a scheme.
 _SCRIPT = "|".join(r"[\x00-\x20]*".join(scheme) for scheme in ("javascript:", "vbscript:", "data:text"))
 _SCRIPT_LINK = re.compile(rf"""=(\s*["']?)[\x00-\x20]*(?:{_SCRIPT})""", re.IGNORECASE)
+_LOWER_CASE, _BLANKS = bytes(range(256)).lower(), bytes(range(0x21))
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Renderer:
         self.document = document
         self.compiled = compiled
         self._loaded: dict[tuple[str, bool], Template] = {}
+        self._by_locale: dict[str, Json] = {}
 
     @cached_property
     def reads_attributes(self) -> bool:
@@ -65,14 +71,34 @@ class Renderer:
         locale = self.locale_for(channel, locale)
         part = self.part(channel, locale)
         digest = part.digest if "digest" in variables else None
+        variables = {**variables, **self._constants(locale)}
         fields = {}
         for name, source in (digest or part.fields).items():
-            with located(locale, channel, ("digest " if digest else "") + ("body" if name == "html" else name)):
+            try:
                 fields[name] = _finished(name, run_field(self._template(source, name == "html"), variables))
+            except BrokenTemplate as error:
+                field = ("digest " if digest else "") + ("body" if name in ("html", "derived_text") else name)
+                raise _traced(error, part.origins.get(field)).placed(locale, channel, field) from None
         if channel == "email" and "text" not in fields:
             derived = fields.pop("derived_text", None)
             fields["text"] = tidy(html_to_text(fields["html"]) if derived is None else derived)
         return Rendered(locale, fields, part.sender, part.reply_to)
+
+    def _constants(self, locale: str) -> Json:
+        """The variables that are the same for every message in this locale."""
+        if locale not in self._by_locale:
+            shared = self.compiled.shared
+            self._by_locale[locale] = {
+                LANGUAGE: Language(locale, shared.phrases),
+                "brand": shared.brand.variables() if shared.brand else {},
+                "mail": {
+                    "language": language_tag(locale),
+                    "direction": direction(locale),
+                    "start": start_side(locale),
+                    "mandatory": self.document.mandatory,
+                },
+            }
+        return self._by_locale[locale]
 
     def _template(self, source: str, html: bool) -> Template:
         if (source, html) not in self._loaded:
@@ -80,19 +106,39 @@ class Renderer:
         return self._loaded[source, html]
 
 
+def _traced(error: BrokenTemplate, origins: dict[int, Origin] | None) -> BrokenTemplate:
+    """Moves a problem from its line in the built HTML to where that tag was written."""
+    if origins is None:
+        return error
+    (problem,) = error.problems
+    line, field = origins.get(problem.line or 0, (None, ""))
+    return BrokenTemplate(replace(problem, line=line, field=field))
+
+
 def _finished(name: str, text: str) -> str:
     if name == "html":
-        return _SCRIPT_LINK.sub(r"=\1#", text)
+        return _without_script_links(text)
     return " ".join(text.split()) if name in ONE_LINE else text
 
 
-def sample_variables(data: Json, locale: str) -> Json:
-    return {
+def _without_script_links(html: str) -> str:
+    # Hardly any mail has such a link, and ruling it out on bytes is many times quicker than the pattern.
+    squeezed = html.encode(errors="replace").translate(_LOWER_CASE, _BLANKS)
+    return _SCRIPT_LINK.sub(r"=\1#", html) if b"script:" in squeezed or b"data:text" in squeezed else html
+
+
+def sample_variables(data: Json, locale: str, digest_count: int | None = None) -> Json:
+    """Variables for a made-up recipient; with `digest_count`, for a digest of that many such events."""
+    variables: Json = {
         "data": data,
         "recipient": SAMPLE_RECIPIENT | {"locale": locale},
         "unsubscribe_url": "https://example.com/unsubscribe",
         "preferences_url": "https://example.com/preferences",
     }
+    if digest_count:
+        event = {"data": data, "created_at": SAMPLE_TIME}
+        variables["digest"] = digest_variable([event] * min(digest_count, DIGEST_LISTS), digest_count)
+    return variables
 
 
 def digest_variable(events: list[Json], count: int) -> Json:

@@ -9,10 +9,13 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from templates_store.budget import INTEGER_BITS, budget
-from templates_store.filters import FILTERS, FUNCTIONS, TESTS, as_text, bounded
+from templates_store.filters import FILTERS, FUNCTIONS, TESTS, bounded
 from templates_store.masking import MASK, Masked
+from templates_store.printing import as_text
+from templates_store.spelling import did_you_mean
 
 LOOP_FIELDS = {"index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem"}
+_INDEXED = (dict, list, tuple, str, Mapping)
 REFUSED: dict[type[nodes.Node], str] = {
     nodes.Macro: "macro",
     nodes.CallBlock: "call",
@@ -50,6 +53,8 @@ class _Bound(NodeTransformer):
             raise TemplateSyntaxError(f"`{word}` cannot be used in a template", node.lineno)
         if isinstance(node, nodes.Name) and node.name == "self":
             raise TemplateSyntaxError("`self` cannot be used in a template", node.lineno)
+        if isinstance(node, nodes.Filter | nodes.Test):
+            _check_exists(node)
         node = super().generic_visit(node)
         if isinstance(node, nodes.For):
             if node.recursive:
@@ -64,6 +69,14 @@ class _Bound(NodeTransformer):
         return node
 
 
+def _check_exists(node: nodes.Filter | nodes.Test) -> None:
+    # Under an `if`, Jinja itself would say nothing until a message took that branch.
+    kind, known = ("filter", FILTERS) if isinstance(node, nodes.Filter) else ("test", TESTS)
+    if node.name not in known:
+        hint = "; values are always shown as text" if node.name in ("safe", "raw") else did_you_mean(node.name, known)
+        raise TemplateSyntaxError(f"there is no {kind} `{node.name[:80]}`{hint}", node.lineno)
+
+
 def _is_slice(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)
 
@@ -74,7 +87,7 @@ def _through(name: str, node: nodes.Node) -> nodes.Filter:
 
 def _loop_items(items: Iterable[Any] | None) -> Iterator[Any]:
     spent = budget()
-    for item in () if items is None else items:
+    for item in () if items is None else (MASK,) if isinstance(items, Masked) else items:
         spent.step()
         yield item
 
@@ -97,17 +110,26 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.tests = dict(TESTS)
         self.globals = dict(FUNCTIONS)
 
-    def load(self, source: str) -> Template:
-        tree = _Bound().visit(self.parse(source))
+    def load(self, tree: nodes.Template) -> Template:
+        """Uses the tree up."""
+        tree = _Bound().visit(tree)
         tree.set_environment(self)
         return self.from_string(tree)
+
+    def _filter_test_common(self, name: Any, *args: Any) -> Any:
+        # `map` and `select` take a name, which may be a value that Jinja's own error would quote.
+        if name not in FILTERS and name not in TESTS:
+            raise TemplateRuntimeError("there is no such filter or test")
+        return super()._filter_test_common(name, *args)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         return self.getitem(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         """Keys and positions only: `data.items` is the key, and no method of any value is in reach."""
-        if isinstance(obj, Mapping | list | tuple | str):
+        if isinstance(obj, Masked):
+            return MASK
+        if isinstance(obj, _INDEXED):
             try:
                 return obj[argument]
             except (LookupError, TypeError):

@@ -13,6 +13,7 @@ from templates_store.errors import BrokenTemplate, NotFound, Problem
 from templates_store.models import Template, Version
 from templates_store.orm import Json, row, rows
 from templates_store.rendering import Renderer, digest_variable, sample_variables
+from templates_store.shared import BUILT_INS, Shared
 
 CACHED_VERSIONS = 256
 _LIVE = select(Template.live_version, Template.secret_fields, Template.archived_at).where(
@@ -74,9 +75,9 @@ def list_versions(conn: Connection, key: str) -> list[Version]:
     return rows(conn, select(Version).where(Version.template_key == key).order_by(Version.number.desc()))
 
 
-def check_document(document: Document) -> Compiled:
+def check_document(document: Document, shared: Shared = BUILT_INS) -> Compiled:
     """Compiles the document and renders every locale and channel with its sample."""
-    renderer = Renderer(document, compile_document(document))
+    renderer = Renderer(document, compile_document(document, shared))
     problems: list[Problem] = []
     for locale, channel, part in document.parts():
         variables = sample_variables(document.sample, locale)

@@ -6,7 +6,9 @@ from templates_store.errors import BrokenTemplate
 from templates_store.fields import load_field, run_field
 from templates_store.masking import MASK
 from templates_store.needs import needed_paths
-from templates_store.plain_text import html_to_text, text_template, tidy
+from templates_store.plain_text import derive_text, html_to_text, tidy
+from templates_store.sandbox import TEXT
+from templates_store.tags import HiddenTags
 
 
 def run(source, html=False, **data):
@@ -75,7 +77,7 @@ def test_a_masked_value_passes_through_filters_and_arithmetic():
 def test_only_what_every_render_reads_is_needed():
     source = """{{ data.a.b | upper }}{{ data["c"] }}{% for x in data.list %}{{ data.inner }}{% endfor %}
         {% if data.flag %}{{ data.maybe }}{% endif %}{{ data.other | default("") }}"""
-    assert needed_paths(source) == {("a", "b"), ("c",), ("list",)}
+    assert needed_paths(TEXT.parse(source)) == {("a", "b"), ("c",), ("list",)}
 
 
 FRAGMENTS = [
@@ -92,7 +94,8 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS), min_size=1, max_size=4).map("".join))
 def test_text_derived_once_has_the_words_of_text_derived_from_each_mail(source):
     data = {"name": "O'Neil & <co>", "list": [1, 2], "url": "https://example.com/?a=1&b=2"}
-    expected, once = tidy(html_to_text(run(source, html=True, **data))), text_template(source)
+    hidden = HiddenTags(source)
+    expected, once = tidy(html_to_text(run(source, html=True, **data))), derive_text(hidden.text, hidden)
     assert (once is None) == ("<ol>" in source or "class=" in source)
     if once is not None:
         assert tidy(run(once, **data)).split() == expected.split()

@@ -1,0 +1,31 @@
+"""Layouts: the frames, shared between templates, in which an e-mail's content is set."""
+
+from importlib.resources import files
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+from sqlalchemy import Connection
+
+from templates_store.document import Name, Part, Source, checked_key
+from templates_store.shared_parts import read_parts
+
+DEFAULT = "default"
+
+
+class Layout(Part):
+    key: Annotated[str, AfterValidator(checked_key)]
+    name: Name
+    format: Literal["html", "mjml"] = "html"
+    source: Source
+    """A whole document with `{{ content }}` in it once."""
+
+
+DEFAULT_LAYOUT = Layout(
+    key=DEFAULT, name="Default", source=files("templates_store").joinpath("default_layout.html").read_text("utf-8")
+)
+
+
+def list_layouts(conn: Connection) -> list[Layout]:
+    """The default one first, which always exists."""
+    saved = {key: Layout.model_validate(value) for key, value in sorted(read_parts(conn, "layout").items())}
+    return list(({DEFAULT: DEFAULT_LAYOUT} | saved).values())

@@ -1,0 +1,126 @@
+"""Turns MJML and `rich` markup, with their Jinja tags hidden, into HTML for mail."""
+
+import re
+
+import nh3
+from mjml import mjml2html
+
+from templates_store.brand import INK, Brand
+from templates_store.budget import OUTPUT
+from templates_store.errors import BrokenTemplate, Problem
+from templates_store.tags import HiddenTags
+
+# The MJML parser recurses, and would take the process down with its stack.
+DEEPEST = 100
+RICH_TAGS = {"h1", "h2", "h3", "p", "strong", "em", "b", "i", "ul", "ol", "li", "blockquote", "br", "hr", "a", "img"}
+_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+_INSIDE = r"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
+_ELEMENT = re.compile(rf"<(/?)([a-zA-Z][\w:-]*+)({_INSIDE})>")
+_START_OR_END = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)([^<>]*+)")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_CONTAINERS = "body|section|column|group|wrapper|hero|social|navbar|accordion|carousel"
+_BETWEEN_COMPONENTS = rf"(?:<mj-(?:{_CONTAINERS})(?![\w-])[^<>]*+>|</mj-[\w-]+>|<mj-[^<>]*/>)"
+_CLEANER = nh3.Cleaner(
+    tags=RICH_TAGS,
+    attributes={"a": {"href", "data-button"}, "img": {"src", "alt", "width"}, "ol": {"start"}},
+    link_rel=None,
+    url_schemes={"http", "https", "mailto", "tel", "sms"},
+)
+
+
+def mjml_to_html(text: str, hidden: HiddenTags) -> str:
+    text = hidden.token.sub(lambda found: _without_comment(found, hidden), text)
+    _check_depth(text, _VOID)
+    # MJML takes no text around its root, nor in some containers, but it keeps comments.
+    lead = re.match(rf"(?:\s*{hidden.token.pattern})*", text)
+    assert lead
+    tokens = re.compile(rf"({_BETWEEN_COMPONENTS})((?:\s*{hidden.token.pattern})+)")
+    wrapped = "\n" * lead[0].count("\n") + tokens.sub(r"\1<!--\2-->", text[lead.end() :])
+    try:
+        html = "".join(lead[0].split()) + mjml2html(wrapped, fonts={})
+    except ValueError as error:
+        raise BrokenTemplate(_mjml_problem(str(error), wrapped, hidden)) from None
+    if len(html) > OUTPUT:
+        raise BrokenTemplate(Problem(f"the result is longer than the limit of {OUTPUT:,} characters"))
+    html = re.sub(rf"<!--((?:\s*{hidden.token.pattern})+)-->", r"\1", html)
+    if unknown := re.search(r"<mj-[\w-]+", _COMMENT.sub("", html)):
+        line = _line(text[: text.find(unknown[0])], hidden)
+        raise BrokenTemplate(Problem(f"`{unknown[0]}>` is not an MJML component, or cannot stand here", line))
+    _check_kept(text, html, hidden, "MJML has no place for this tag; move it into the text, a link or a colour")
+    return html
+
+
+def _without_comment(found: re.Match[str], hidden: HiddenTags) -> str:
+    tag = hidden.tags[int(found[1])]
+    return "\n" * tag.count("\n") if tag.startswith("{#") else found[0]
+
+
+def _mjml_problem(message: str, text: str, hidden: HiddenTags) -> Problem:
+    if "<mjml" not in text:
+        return Problem("MJML starts with `<mjml><mj-body>` and ends with `</mj-body></mjml>`", 1)
+    position = re.search(r"position (\d+)|at (\d+):\d+", message)
+    if position and position[2]:
+        line = _line("\n".join(text.split("\n")[: int(position[2])]), hidden)
+    else:
+        line = _line(text.encode()[: int(position[1])].decode(errors="ignore") if position else text, hidden)
+    if "include" in message:
+        return Problem("`mj-include` cannot be used; paste the part in", line)
+    return Problem("the MJML is not valid here; check that every tag is closed, in order, and may stand here", line)
+
+
+def _line(before: str, hidden: HiddenTags) -> int:
+    return 1 + before.count("\n") + sum(tag.count("\n") for tag in hidden.found_in(before))
+
+
+def _check_depth(text: str, left_open: set[str]) -> None:
+    depth = 0
+    for closing, name, rest in _START_OR_END.findall(_COMMENT.sub("", text)):
+        if name.lower() not in left_open and not rest.endswith("/"):
+            depth = max(depth - 1, 0) if closing else depth + 1
+        if depth > DEEPEST:
+            raise BrokenTemplate(Problem(f"tags are nested more than {DEEPEST} deep; is a closing tag missing?"))
+
+
+def _check_kept(before: str, after: str, hidden: HiddenTags, words: str) -> None:
+    lost = set(hidden.numbers_in(before)) - set(hidden.numbers_in(after))
+    if lost := {number for number in lost if not hidden.tags[number].startswith("{#")}:
+        raise BrokenTemplate(Problem(words, hidden.origins[min(lost)].line))
+
+
+def rich_to_html(text: str, hidden: HiddenTags, brand: Brand, start: str) -> str:
+    """Sanitises the markup and gives it inline styles. `start` is the side on which lines begin."""
+    _check_depth(text, _VOID | {"p", "li"})
+    clean = _CLEANER.clean(text)
+    _check_kept(_COMMENT.sub("", text), clean, hidden, "this tag is in markup that the visual format removes; use HTML")
+    styles = _styles(brand, start)
+
+    def styled(found: re.Match[str]) -> str:
+        closing, name, attributes = found.groups()
+        if name == "a" and ' data-button="' in attributes:
+            name, attributes = "button", re.sub(r' data-button="[^"]*"', "", attributes)
+        return found[0] if closing or name not in styles else f'<{found[2]}{attributes} style="{styles[name]}">'
+
+    # The visual editor sets a list item's text in a paragraph, whose margin would spread the list out.
+    return _ELEMENT.sub(styled, clean).replace(f'<li><p style="{styles["p"]}">', '<li><p style="margin:0 0 4px">')
+
+
+def _styles(brand: Brand, start: str) -> dict[str, str]:
+    heading = f"color:{INK};font-weight:700;line-height:1.3"
+    listing = f"margin:0 0 16px;padding:0;padding-{start}:24px"
+    return {
+        "h1": f"margin:0 0 16px;font-size:24px;{heading}",
+        "h2": f"margin:24px 0 12px;font-size:20px;{heading}",
+        "h3": f"margin:20px 0 8px;font-size:17px;{heading}",
+        "p": "margin:0 0 16px",
+        "ul": listing,
+        "ol": listing,
+        "blockquote": f"margin:0 0 16px;padding:0 16px;border-{start}:3px solid #d9dce5;color:#4a5163",
+        "hr": "margin:24px 0;border:0;border-top:1px solid #e2e4ea",
+        "img": "max-width:100%;height:auto;border:0",
+        "a": f"color:{brand.link_colour}",
+        # Outlook ignores a link's padding, but draws its border.
+        "button": (
+            f"display:inline-block;margin:4px 0;border:solid {brand.colour};border-width:11px 22px;border-radius:6px;"
+            f"background:{brand.colour};color:{brand.button_text_colour};font-weight:600;text-decoration:none"
+        ),
+    }

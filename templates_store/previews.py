@@ -1,0 +1,30 @@
+"""What a draft would send, from the renderer that sends."""
+
+from sqlalchemy import Connection
+
+from templates_store.compiling import Compiler
+from templates_store.document import Document
+from templates_store.errors import BrokenTemplate, Problem
+from templates_store.locales import choose_locale
+from templates_store.orm import Json
+from templates_store.rendering import Rendered, Renderer, sample_variables
+from templates_store.shared import Shared, load_shared
+
+
+def preview(
+    conn: Connection, document: Document, channel: str, locale: str, data: Json, digest_count: int | None = None
+) -> Rendered:
+    """Compiles only the part that is shown, with the layouts and phrases as they are saved now."""
+    renderer = part_renderer(document, load_shared(conn), channel, locale)
+    return renderer.render(channel, locale, sample_variables(data, locale, digest_count))
+
+
+def part_renderer(document: Document, shared: Shared, channel: str, locale: str) -> Renderer:
+    """Renders only this channel, in the locale that a recipient with `locale` would get."""
+    parts = {each: part for each, on, part in document.parts() if on == channel}
+    locale = choose_locale(locale, parts, document.source_locale)
+    if locale not in parts:
+        raise BrokenTemplate(Problem("the template has no content for this channel", None, locale, channel))
+    compiler = Compiler(document, shared)
+    compiler.add(locale, channel, parts[locale])
+    return Renderer(document, compiler.compiled)
