@@ -14,7 +14,7 @@ _HABITS = {
     r"\{\{~?\s*[#/]each": f"`{{{{#each}}}}` {_FOREIGN} {_LOOP}",
     r"\{\{~?\s*[#/^](if|unless)": f"`{{{{#if}}}}` {_FOREIGN} {_CONDITION}",
     r"\{\{~?\s*[#/^]": f"`{{{{#…}}}}` {_FOREIGN} to repeat, {_LOOP}; to choose, {_CONDITION}",
-    r"\{\{\{": f"`{{{{{{x}}}}}}` {_FOREIGN} write two braces, as in `{{{{ data.x }}}}`. Values are always shown as text",
+    r"\{\{\{": f"`{{{{{{x}}}}}}` {_FOREIGN} write two braces, as in `{{{{ data.x }}}}`",
     r"\{\{\s*>": f'`{{{{> …}}}}` {_FOREIGN} use a layout, or a phrase: `{{{{ t("key") }}}}`',
     r"\{\{\s*!": f"`{{{{! …}}}}` {_FOREIGN} write a comment as `{{# … #}}`",
     r"\{\{-?\s*[.$]\w": f"`{{{{ .Name }}}}` {_FOREIGN} write `{{{{ data.name }}}}`",

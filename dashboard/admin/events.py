@@ -16,7 +16,7 @@ from pipeline.models.events import Event, EventReference
 from pipeline.paging import page
 from pipeline.tracking.lookup import MessageFilter, event_outcomes, get_event, list_messages, masked_data
 from templates_store.drafts import template_names
-from templates_store.filters import as_text
+from templates_store.printing import as_text
 
 FIELDS_SHOWN = 300
 
