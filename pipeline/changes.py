@@ -1,27 +1,28 @@
 """The one way to add or change messages, so that history and rollups can never disagree with the rows."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 
-from sqlalchemy import ColumnElement, Connection, TextClause, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, TextClause, delete, select
 
 from pipeline.addresses import domain_of
-from pipeline.db import batches
+from pipeline.bulk import insert_messages, update_messages
+from pipeline.consequences import consequences
 from pipeline.models.messages import Message
+from pipeline.status import becomes as becomes
 from pipeline.tracking.rollups import Deltas
-from templates_store.orm import Json, rows
+from templates_store.orm import Json, among, rows
 
 HISTORY_LENGTH = 40
 Condition = ColumnElement[bool] | TextClause
 
 _TABLE = Message.metadata.tables["messages"]
 _BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLE.columns}
-_UPDATE = update(_TABLE).where(_TABLE.c.id == bindparam("message_id"))
+_NAMES = tuple(_BLANK)
 # Always in the order of ids, so that two transactions cannot each hold what the other wants.
-_LOCK = select(Message).where(Message.id.in_(bindparam("ids", expanding=True))).order_by(Message.id).with_for_update()
+_LOCK = select(Message).where(among(Message.id, "ids")).order_by(Message.id).with_for_update()
 
 
 class Change(NamedTuple):
@@ -30,17 +31,22 @@ class Change(NamedTuple):
     values: Json
 
 
-def becomes(status: str, reason: str | None = None, detail: str | None = None, **values: Any) -> Json:
-    return {"status": status, "reason": reason, "detail": detail, "held": False, "lease_until": None, **values}
-
-
 def blank_message(**values: Any) -> Message:
     """A message that is not stored, for `add_messages` or for asking the rules what they would do."""
     return cast(Message, SimpleNamespace(**{**_BLANK, **values}))
 
 
+def with_values(message: Message, values: Json) -> Message:
+    """A copy with some values changed. Nothing is stored."""
+    present = vars(message) if isinstance(message, SimpleNamespace) else zip(_NAMES, cast(Any, message), strict=True)
+    copy = SimpleNamespace()
+    vars(copy).update(present)
+    vars(copy).update(values)
+    return cast(Message, copy)
+
+
 def lock_messages(conn: Connection, ids: Collection[str]) -> dict[str, Message]:
-    return {message.id: message for batch in batches(sorted(ids)) for message in rows(conn, _LOCK, {"ids": batch})}
+    return {message.id: message for message in rows(conn, _LOCK, {"ids": ids})} if ids else {}
 
 
 def add_messages(conn: Connection, messages: Sequence[Message]) -> None:
@@ -52,25 +58,37 @@ def add_messages(conn: Connection, messages: Sequence[Message]) -> None:
         message.domain = domain_of(message.address_key)
         message.history = message.history or [_entry(message, message.created_at)]
         deltas.add_new(message)
-    # Columns that are empty in every row stay out of the statement, which halves its cost.
-    names = [name for name in _BLANK if any(getattr(message, name) is not None for message in messages)]
-    conn.execute(insert(_TABLE), [{name: getattr(message, name) for name in names} for message in messages])
+    insert_messages(conn, messages, deltas.rows())
+
+
+def remove_messages(conn: Connection, messages: Sequence[Message]) -> None:
+    """For a digest that turns out not to be needed. Unlike a purge, it takes them out of the rollups too."""
+    deltas = Deltas()
+    for message in messages:
+        deltas.move(message, None)
+    conn.execute(delete(Message).where(Message.id.in_([message.id for message in messages])))
     deltas.write(conn)
 
 
-def apply_changes(conn: Connection, changes: Iterable[Change], now: datetime) -> list[Message]:
-    """Writes the changes, at most one for each message, and returns the messages as they now are."""
-    deltas, changed = Deltas(), []
-    by_columns: dict[tuple[str, ...], list[Json]] = defaultdict(list)
-    for before, values in changes:
-        after, values = _completed(before, values, now)
+def apply_changes(conn: Connection, changes: Iterable[tuple[Message, Json]], now: datetime) -> list[Message]:
+    """Writes the changes, at most one for each message, and all that follows from them for other messages.
+
+    Returns the changed messages as they now are.
+    """
+    deltas, written, moved = Deltas(), [], []
+    for message, values in changes:
+        # Plain attributes are read many times faster than a row's.
+        before = with_values(message, {})
+        after, names = _completed(before, values, now)
         deltas.move(before, after)
-        by_columns[tuple(values)].append({"message_id": before.id, **values})
-        changed.append(after)
-    for group in by_columns.values():
-        conn.execute(_UPDATE, group)
-    deltas.write(conn)
-    return changed
+        written.append((after, names))
+        if after.status != before.status:
+            moved.append(after)
+    if written:
+        update_messages(conn, written, deltas.rows())
+    for following in consequences(conn, moved, now):
+        apply_changes(conn, following, now)
+    return [after for after, _ in written]
 
 
 def change_some(
@@ -92,19 +110,21 @@ def change_some(
     return apply_changes(conn, (Change(each, values(each) if callable(values) else values) for each in found), now)
 
 
-def _completed(before: Message, values: Json, now: datetime) -> tuple[Message, Json]:
-    fields = vars(before) if isinstance(before, SimpleNamespace) else cast(Any, before)._asdict()
+def _completed(before: Message, values: Json, now: datetime) -> tuple[Message, tuple[str, ...]]:
+    """The message after the change, and the columns to write."""
     values = dict(values)
-    if "address_key" in values and values["address_key"] is not None:
+    if values.get("address_key"):
         values["domain"] = domain_of(values["address_key"])
     status = values.get("status", before.status)
     if status != before.status and (status == "sending" or before.status == "waiting"):
         values.setdefault("dated_at", now)
-    after = cast(Message, SimpleNamespace(**{**fields, **values}))
+    if status != "waiting" and before.digest_key:
+        values["digest_key"] = None
+    after = with_values(before, values)
     is_news = (after.status, after.reason) != (before.status, before.reason)
     if is_news and status != "sending" and "history" not in values:
         values["history"] = after.history = [*before.history[1 - HISTORY_LENGTH :], _entry(after, now)]
-    return after, values
+    return after, tuple(values)
 
 
 def _entry(message: Message, at: datetime) -> Json:

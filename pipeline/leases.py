@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from sqlalchemy import delete
+
 from pipeline import clock
 from pipeline.db import Database
 from pipeline.models.operations import Lease
@@ -15,3 +17,8 @@ def take_lease(db: Database, name: str, duration: timedelta) -> bool:
             index_elements=["name"], set_={"until": now + duration}, where=Lease.until <= now
         )
         return conn.execute(taking.returning(Lease.name)).first() is not None
+
+
+def forget_lapsed(db: Database) -> None:
+    with db.write() as conn:
+        conn.execute(delete(Lease).where(Lease.until < clock.now() - timedelta(hours=1)))

@@ -1,6 +1,7 @@
 """Signed links for recipients. They hold no address, need no stored row, and verify under old secret keys too."""
 
 import hashlib
+import hmac
 from dataclasses import dataclass
 
 from itsdangerous import BadSignature, Signer
@@ -18,7 +19,9 @@ class Link:
 class Links:
     def __init__(self, public_url: str, keys: list[str]) -> None:
         self.public_url = public_url
-        self._signer = Signer(keys, salt="recipient-link", digest_method=hashlib.sha256)
+        # Derived once here; itsdangerous would do it again for each of the two links in every mail.
+        derived = [hmac.digest(key.encode(), b"recipient-link", "sha256") for key in keys]
+        self._signer = Signer(derived, key_derivation="none", digest_method=hashlib.sha256)
 
     def unsubscribe_url(self, link: Link) -> str:
         return f"{self.public_url}/unsubscribe/{self.token(link)}"

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from pipeline.db import Database
 from pipeline.links import Links
+from pipeline.models.recipients import Device
+from pipeline.providers.protocol import Provider
 from pipeline.providers.registry import build_providers
 from pipeline.settings import Settings
 from templates_store.versions import Versions
@@ -23,6 +25,11 @@ class Service:
         """By channel, in failover order."""
         self.wake: Callable[[str], None] = lambda lane: None
         """Tells a lane of new work, after the commit. Only a hint: the tick finds the work in any case."""
+
+    def providers_for(self, channel: str, device: Device | None) -> list[Provider]:
+        """A device can be reached only through the provider it was registered with."""
+        providers = self.providers.get(channel, [])
+        return [each for each in providers if each.name in (device.provider, "capture")] if device else providers
 
     def close(self) -> None:
         for providers in self.providers.values():

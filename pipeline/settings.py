@@ -184,6 +184,10 @@ class Settings(BaseSettings):
         return {"email": [*self.email_providers], "sms": [*self.sms_providers], "push": [*self.push_providers]}
 
     @property
+    def rates(self) -> dict[str, Rate | None]:
+        return {"sendgrid": self.sendgrid_rate, "smtp": self.smtp_rate, "twilio": self.twilio_rate}
+
+    @property
     def real_providers(self) -> list[str]:
         return [name for names in self.chosen_providers.values() for name in names if name != "capture"]
 

@@ -1,6 +1,6 @@
 """Statuses, their reasons, and what each piece of news does to each status."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 Status = Literal["waiting", "sending", "sent", "delivered", "digested", "skipped", "bounced", "failed", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -29,6 +29,11 @@ PRIORITIES = {"critical": 0, "normal": 1, "bulk": 2}
 class State(NamedTuple):
     status: str
     reason: str | None = None
+
+
+def becomes(status: str, reason: str | None = None, detail: str | None = None, **values: Any) -> dict[str, Any]:
+    """The values that put a message into a state, for `pipeline.changes`."""
+    return {"status": status, "reason": reason, "detail": detail, "held": False, "lease_until": None, **values}
 
 
 SENT = State("sent")

@@ -1,12 +1,29 @@
 """The declarative base and the column types that behave alike on SQLite and PostgreSQL."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar, cast
 
-from sqlalchemy import JSON, BigInteger, Connection, DateTime, Dialect, Integer, MetaData, Select, String, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Connection,
+    DateTime,
+    Dialect,
+    Integer,
+    MetaData,
+    Select,
+    String,
+    Text,
+    bindparam,
+)
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import DeclarativeBase, mapped_column
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeDecorator
 
 Json = dict[str, Any]
@@ -65,3 +82,33 @@ def row(conn: Connection, query: Select[Model], values: Mapping[str, Any] | None
 def upsert(conn: Connection, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update` on this database."""
     return postgresql.insert(model) if conn.dialect.name == "postgresql" else sqlite.insert(model)
+
+
+class _Texts(TypeDecorator[Iterable[str]]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Iterable[str] | None, dialect: Dialect) -> str:
+        if dialect.name == "postgresql":
+            quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in value or ())
+            return "{" + ",".join(f'"{text}"' for text in quoted) + "}"
+        return json.dumps(list(value or ()))
+
+
+class among(FunctionElement[bool]):
+    """`column IN` the texts given under `name`. One statement for any number of them, so it is prepared once."""
+
+    type = Boolean()
+    inherit_cache = True
+    _is_implicitly_boolean = True
+
+    def __init__(self, column: Any, name: str) -> None:
+        super().__init__(column, bindparam(name, type_=_Texts()))
+
+
+@compiles(among)
+def _compile_among(element: among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "postgresql":
+        return f"{column} = ANY(CAST({texts} AS text[]))"
+    return f"{column} IN (SELECT value FROM json_each({texts}))"

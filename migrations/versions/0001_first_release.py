@@ -184,6 +184,7 @@ def upgrade() -> None:
         sa.Column("digest_key", KEY, nullable=True),
         sa.Column("digest", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("alone", sa.Boolean(), nullable=False),
+        sa.Column("exempt", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_messages")),
         sa.UniqueConstraint("event_id", "recipient_id", "channel", "device_id", "copy", name="uq_messages_once"),
     )

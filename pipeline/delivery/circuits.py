@@ -28,15 +28,8 @@ def state_of(circuits: dict[str, Circuit], provider: str) -> str:
     return circuits[provider].state if provider in circuits else "closed"
 
 
-def _is_failure(answer: Answer) -> bool:
+def is_failure(answer: Answer) -> bool:
     return answer.verb in ("retry", "unknown", "denied")
-
-
-def is_untroubled(circuit: Circuit | None, answers: Sequence[Answer]) -> bool:
-    """The usual case, in which the row is neither locked nor written."""
-    return not any(map(_is_failure, answers)) and (
-        circuit is None or (circuit.state, circuit.failures) == ("closed", 0)
-    )
 
 
 def observe(conn: Connection, service: Service, channel: str, provider: str, answers: Sequence[Answer]) -> str:
@@ -51,7 +44,7 @@ def observe(conn: Connection, service: Service, channel: str, provider: str, ans
         if state == "open":
             # What was already in flight says nothing new; only a probe moves an open circuit.
             break
-        if not _is_failure(answer):
+        if not is_failure(answer):
             state, failures = "closed", 0
             continue
         failures, detail = failures + 1, answer.detail
@@ -75,7 +68,7 @@ def probe_open_circuits(service: Service) -> None:
         this = _this(circuit.channel, circuit.provider)
         if provider and _take_probe(service, this):
             answer = provider.probe()
-            outcome = {"detail": storable(answer.detail, 1000)} if _is_failure(answer) else {"state": "trial"}
+            outcome = {"detail": storable(answer.detail, 1000)} if is_failure(answer) else {"state": "trial"}
             with service.db.write() as conn:
                 conn.execute(update(Circuit).where(this, Circuit.state == "open").values(outcome))
 

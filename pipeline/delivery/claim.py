@@ -1,37 +1,25 @@
-"""Takes due messages, runs the rules, and marks what may go as `sending`.
-
-All in the transaction that commits just before the hand-over, so no rule ever acts on a stale fact, a critical
-message takes the very next place, and a waiting message never belongs to any worker.
-"""
+"""Marks what may go to a provider as `sending`, under a lease."""
 
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection
 
-from pipeline.changes import Change, apply_changes, becomes
-from pipeline.delivery.content import kept_values, real_variables
+from pipeline import clock
+from pipeline.delivery.admission import Admission
+from pipeline.delivery.conditions import Conditions, read_conditions
+from pipeline.delivery.content import real_scripts
 from pipeline.delivery.dispatch import Dispatcher
+from pipeline.delivery.outcomes import attempted
 from pipeline.delivery.parcel import Parcel
-from pipeline.models.messages import QUEUED, Message
-from pipeline.rules.case import Case, load_cases
-from pipeline.rules.order import decide
-from pipeline.rules.verdict import Verdict
+from pipeline.models.messages import Message
+from pipeline.providers.protocol import Provider
+from pipeline.rules.case import Case
 from pipeline.service import Service
-from pipeline.status import PRIORITIES
-from templates_store.orm import Json, rows
-
-_IS_DUE = (QUEUED, Message.channel == bindparam("channel"), Message.due_at <= bindparam("now"))
-_ANY_DUE = select(Message.id).where(*_IS_DUE, Message.priority.in_(PRIORITIES.values())).limit(1)
-_DUE = (
-    select(Message)
-    .where(*_IS_DUE, Message.priority == bindparam("priority"))
-    .order_by(Message.due_at)
-    .limit(bindparam("room"))
-    .with_for_update(skip_locked=True)
-)
+from pipeline.status import becomes
+from templates_store.orm import Json
 
 
 @dataclass
@@ -44,52 +32,36 @@ class Claim:
 
 
 def is_due(channel: str, conn: Connection, now: datetime) -> bool:
-    return conn.scalar(_ANY_DUE, {"channel": channel, "now": now}) is not None
+    return bool(read_conditions(conn, channel, now).due)
 
 
-def lock_due(conn: Connection, channel: str, room: int, now: datetime) -> list[Message]:
-    """One query for each priority, so that work scheduled for later is never read past."""
-    found: list[Message] = []
-    for priority in PRIORITIES.values():
-        if len(found) < room:
-            found += rows(conn, _DUE, {"channel": channel, "now": now, "priority": priority, "room": room - len(found)})
-    return found
+def claim(
+    conn: Connection, service: Service, conditions: Conditions, room: int, busy: Collection[str], now: datetime
+) -> Claim:
+    dispatcher = Dispatcher(conn, service, conditions, busy, now)
+    chosen: dict[str, Provider] = {}
+    parcels: list[Parcel] = []
 
+    def place(case: Case) -> bool | Json:
+        provider = dispatcher.choose(case)
+        if isinstance(provider, Provider):
+            chosen[case.message.id] = provider
+        elif provider == "down":
+            waits_for = case.device.provider if case.device else case.message.provider
+            return becomes("waiting", "provider_down", case.message.detail, held=True, provider=waits_for)
+        return provider != "later"
 
-def claim(conn: Connection, service: Service, channel: str, room: int, busy: Collection[str], now: datetime) -> Claim:
-    lease_ends = time.monotonic() + service.settings.lease.total_seconds()
-    messages = lock_due(conn, channel, room, now)
-    if not messages:
-        return Claim()
-    dispatcher, changes, parcels = Dispatcher(conn, service, channel, busy), [], []
-    for case in load_cases(conn, service, messages):
-        verdict = decide(case, now)
-        if verdict.action != "send":
-            changes.append(Change(case.message, not_sent(case, verdict)))
-        elif (provider := dispatcher.choose(case)) == "down":
-            changes.append(Change(case.message, becomes("waiting", "provider_down", case.message.detail, held=True)))
-        elif provider != "later":
-            values: Json = sending(case) | {"provider": provider.name, "lease_until": now + service.settings.lease}
-            changes.append(Change(case.message, values))
-            variables = real_variables(service, case, values["variables"])
-            parcels.append(Parcel(case, provider, values["attempts"], variables, lease_ends))
-    apply_changes(conn, changes, now)
-    return Claim(parcels, len(messages), len(changes))
+    def go(cases: list[Case]) -> list[tuple[Message, Json]]:
+        # From this moment, not from `now`: closing a large digest takes a while.
+        lease_ends, changes = time.monotonic() + service.settings.lease.total_seconds(), []
+        sending = becomes("sending", lease_until=clock.now() + service.settings.lease)
+        for case, script in zip(cases, real_scripts(conn, service, cases), strict=True):
+            provider = chosen[case.message.id]
+            changes.append((case.message, sending | attempted(case) | {"provider": provider.name}))
+            parcels.append(Parcel(case, provider, case.message.attempts + 1, script, lease_ends))
+        return changes
 
-
-def not_sent(case: Case, verdict: Verdict) -> Json:
-    status = "failed" if verdict.reason == "expired" else "skipped"
-    return becomes(status, verdict.reason, verdict.detail, address=case.address, address_key=case.address_key)
-
-
-def sending(case: Case) -> Json:
-    assert case.recipient
-    return becomes(
-        "sending",
-        address=case.address,
-        address_key=case.address_key,
-        attempts=case.message.attempts + 1,
-        version=case.live.number,
-        locale=case.live.renderer.locale_for(case.message.channel, case.recipient.locale),
-        variables=kept_values(case),
-    )
+    admission = Admission(conn, service, conditions, now, place, go)
+    admission.run(room)
+    dispatcher.save()
+    return Claim(parcels, admission.found, admission.moved)

@@ -1,11 +1,13 @@
 """Which provider takes a message right now."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import Connection
 
-from pipeline.delivery.circuits import load_circuits, state_of
+from pipeline.delivery.conditions import Conditions
+from pipeline.delivery.rates import Meter
 from pipeline.providers.protocol import Provider
 from pipeline.rules.case import Case
 from pipeline.service import Service
@@ -14,20 +16,34 @@ from pipeline.service import Service
 class Dispatcher:
     """Serves one claim."""
 
-    def __init__(self, conn: Connection, service: Service, channel: str, busy: Collection[str]) -> None:
+    def __init__(
+        self, conn: Connection, service: Service, conditions: Conditions, busy: Collection[str], now: datetime
+    ) -> None:
         """`busy` names the providers with which this worker has something in flight."""
-        self._providers = service.providers[channel]
-        self._circuits = load_circuits(conn, channel)
+        self._conn, self._service, self._circuits, self._now = conn, service, conditions.circuits, now
         self._busy = set(busy)
+        self._meters: dict[str, Meter] = {}
 
     def choose(self, case: Case) -> Provider | Literal["down", "later"]:
         """`later` leaves the message in the queue, for a place that will come in a moment."""
         otherwise: Literal["down", "later"] = "down"
-        for provider in self._providers:
-            state = state_of(self._circuits, provider.name)
+        for provider in self._service.providers_for(case.message.channel, case.device):
+            state = self._circuits.get(provider.name)
             if state == "trial" and provider.name in self._busy:
                 otherwise = "later"
             elif state != "open":
+                if not self._within_rate(provider.name, case):
+                    return "later"
                 self._busy.add(provider.name)
                 return provider
         return otherwise
+
+    def save(self) -> None:
+        for meter in self._meters.values():
+            meter.save()
+
+    def _within_rate(self, provider: str, case: Case) -> bool:
+        rate = self._service.settings.rates.get(provider)
+        if rate and provider not in self._meters:
+            self._meters[provider] = Meter(self._conn, provider, rate, self._now)
+        return not rate or self._meters[provider].take(critical=case.is_critical)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from pipeline.addresses import wire_email
 from pipeline.db import storable
+from pipeline.delivery.content import Script
 from pipeline.providers.protocol import Answer, Outgoing, Provider
 from pipeline.rules.case import Case
 from templates_store.errors import BrokenTemplate
 from templates_store.masking import MASK, scrub
-from templates_store.orm import Json
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class Parcel:
     case: Case
     provider: Provider
     attempt: int
-    variables: Json
+    script: Script
     lease_ends: float
     """On this process's monotonic clock, and never later than in the database."""
 
@@ -54,7 +54,7 @@ def hand_over(parcel: Parcel) -> Result:
 def _outgoing(parcel: Parcel) -> Outgoing:
     case = parcel.case
     message, document = case.message, case.live.document
-    rendered = case.live.renderer.render(message.channel, parcel.variables["recipient"]["locale"], parcel.variables)
+    rendered = parcel.script.render()
     address = case.address or ""
     return Outgoing(
         id=message.id,
@@ -62,11 +62,11 @@ def _outgoing(parcel: Parcel) -> Outgoing:
         address=wire_email(address, case.address_key or "") if message.channel == "email" else address,
         fields=rendered.fields,
         expires_at=message.expires_at,
-        critical=document.priority == "critical",
-        mandatory=document.mandatory,
+        critical=case.is_critical,
+        mandatory=case.is_mandatory,
         sender=rendered.sender,
         reply_to=rendered.reply_to,
-        unsubscribe_url=None if document.mandatory else parcel.variables["unsubscribe_url"],
+        unsubscribe_url=None if case.is_mandatory else parcel.script.variables["unsubscribe_url"],
         track_opens=document.tracking.opens,
         # Click tracking would hand a secret link to the provider's logs.
         track_clicks=document.tracking.clicks and not case.live.secret_fields,
@@ -76,5 +76,5 @@ def _outgoing(parcel: Parcel) -> Outgoing:
 
 def _safe(parcel: Parcel, words: str) -> str:
     for name in ("unsubscribe_url", "preferences_url"):
-        words = words.replace(parcel.variables[name], MASK)
-    return storable(scrub(words, parcel.variables["data"], parcel.case.live.secret_fields), 1000)
+        words = words.replace(parcel.script.variables[name], MASK)
+    return storable(scrub(words, parcel.script.variables["data"], parcel.case.live.secret_fields), 1000)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, update
 
 from pipeline.changes import Change, apply_changes, becomes, lock_messages
 from pipeline.delivery import circuits
+from pipeline.delivery.conditions import Conditions
 from pipeline.delivery.parcel import Result
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device
@@ -22,8 +23,10 @@ from templates_store.orm import Json
 JITTER = 0.2
 
 
-def record(conn: Connection, service: Service, channel: str, results: Sequence[Result], now: datetime) -> None:
-    """Safe to repeat, as it is when a commit's own outcome is unknown."""
+def record(
+    conn: Connection, service: Service, conditions: Conditions, results: Sequence[Result], now: datetime
+) -> None:
+    """Safe to repeat, as it is when a commit's own outcome is unknown. Keeps `conditions.circuits` current."""
     if not results:
         return
     messages = lock_messages(conn, [result.parcel.case.message.id for result in results])
@@ -31,7 +34,11 @@ def record(conn: Connection, service: Service, channel: str, results: Sequence[R
     for result in results:
         if result.answer:
             answers[result.parcel.provider.name].append(result.answer)
-    down = _providers_down(conn, service, channel, answers)
+    for name, given in sorted(answers.items()):
+        # In the usual case the circuit's row is neither locked nor written.
+        if name in conditions.circuits or any(map(circuits.is_failure, given)):
+            conditions.circuits[name] = circuits.observe(conn, service, conditions.channel, name, given)
+    down = {name for name, state in conditions.circuits.items() if state == "open"}
     changes = {}
     for result in results:
         message = messages.get(result.parcel.case.message.id)
@@ -44,12 +51,6 @@ def record(conn: Connection, service: Service, channel: str, results: Sequence[R
         conn.execute(update(Device).where(Device.id.in_(dead)).values(retired_at=now))
     for provider, given in answers.items():
         apply_reports(conn, provider, [report for answer in given for report in answer.reports])
-
-
-def _providers_down(conn: Connection, service: Service, channel: str, answers: dict[str, list[Answer]]) -> set[str]:
-    known = circuits.load_circuits(conn, channel)
-    troubled = sorted(name for name, given in answers.items() if not circuits.is_untroubled(known.get(name), given))
-    return {name for name in troubled if circuits.observe(conn, service, channel, name, answers[name]) == "open"}
 
 
 def _outcome(message: Message, result: Result, is_down: bool, settings: Settings, now: datetime) -> Json | None:

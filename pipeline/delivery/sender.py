@@ -18,6 +18,7 @@ from pipeline import clock
 from pipeline.changes import Change, apply_changes, lock_messages
 from pipeline.db import UNAVAILABLE
 from pipeline.delivery.claim import Claim, claim
+from pipeline.delivery.conditions import read_conditions
 from pipeline.delivery.parcel import Parcel, Result, hand_over
 from pipeline.delivery.record import record
 from pipeline.service import Service
@@ -74,10 +75,11 @@ class _Window:
         try:
             with self._service.db.write() as conn:
                 now = clock.now()
-                record(conn, self._service, self._channel, self._unrecorded, now)
+                conditions = read_conditions(conn, self._channel, now)
+                record(conn, self._service, conditions, self._unrecorded, now)
                 renewed = self._renew(conn, lapsing)
                 busy = {parcel.provider.name for parcel in self._in_flight.values()}
-                claimed = claim(conn, self._service, self._channel, room, busy, now)
+                claimed = claim(conn, self._service, conditions, room, busy, now)
         except Exception as error:
             self._note_failure(error)
             return None

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from pipeline import clock
 from pipeline.changes import Condition, becomes, change_some
 from pipeline.delivery.circuits import load_circuits, state_of
 from pipeline.models.messages import HELD, Message
+from pipeline.models.operations import Pause
 from pipeline.service import Service
 from pipeline.status import PRIORITIES
 from templates_store.orm import Json
@@ -21,10 +22,7 @@ def sweep(
 ) -> int:
     """Changes matching messages in short transactions. When none matches, it takes no write lock."""
     conditions, count = list(conditions), 0
-    while count < most:
-        with service.db.read() as conn:
-            if conn.scalar(select(Message.id).where(*conditions).limit(1)) is None:
-                break
+    while count < most and _any(service, conditions):
         with service.db.write() as conn:
             changed = change_some(conn, conditions, values, clock.now(), min(most - count, 500))
         if not changed:
@@ -33,6 +31,11 @@ def sweep(
         for channel in {message.channel for message in changed if message.status == "waiting"}:
             service.wake(channel)
     return count
+
+
+def _any(service: Service, conditions: list[Condition]) -> bool:
+    with service.db.read() as conn:
+        return conn.scalar(select(Message.id).where(*conditions).limit(1)) is not None
 
 
 def settle_lost(service: Service) -> None:
@@ -52,13 +55,39 @@ def release_after_outage(service: Service) -> None:
     for channel, providers in service.providers.items():
         with service.db.read() as conn:
             circuits = load_circuits(conn, channel)
-        states = {state_of(circuits, provider.name) for provider in providers}
-        if states == {"open"}:
-            continue
         held: list[Condition] = [HELD, Message.reason == "provider_down", Message.channel == channel]
+        states = {provider.name: state_of(circuits, provider.name) for provider in providers}
+        if channel == "push" and "capture" not in states and set(states.values()) - {"closed"}:
+            # A device has one provider, and no other can take over.
+            for name, state in states.items():
+                _release(service, [*held, Message.provider == name], {state})
+        else:
+            _release(service, held, set(states.values()))
+
+
+def _release(service: Service, held: list[Condition], states: set[str]) -> None:
+    if states != {"open"} and _any(service, held):
+        most = RELEASED_FOR_A_TRIAL if states and "closed" not in states else 50_000
         for priority in PRIORITIES.values():
-            most = RELEASED_FOR_A_TRIAL if states and "closed" not in states else 50_000
             sweep(service, [*held, Message.priority == priority], BACK_IN_QUEUE, most)
+
+
+def release_after_pause(service: Service) -> None:
+    """What another pause covers by the time it is claimed is simply held again."""
+    with service.db.read() as conn:
+        scopes = [scope.partition(":") for scope in conn.scalars(select(Pause.scope))]
+    named = {
+        kind: [name for each, _, name in scopes if each == kind] for kind in ("channel", "template", "event", "storm")
+    }
+    held: list[Condition] = [HELD, Message.reason == "storm", Message.template_key.not_in(named["storm"])]
+    _release(service, held, {"closed"})
+    if ("all", "", "") not in scopes:
+        held = [HELD, Message.reason == "paused", Message.channel.not_in(named["channel"])]
+        held += [
+            Message.template_key.not_in(named["template"]),
+            func.coalesce(Message.event_id, "").not_in(named["event"]),
+        ]
+        _release(service, held, {"closed"})
 
 
 def expire_held(service: Service) -> None:

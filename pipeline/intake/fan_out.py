@@ -1,6 +1,6 @@
 """Turns events into messages, a chunk at a time. A chunk and the cursor after it commit together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +16,8 @@ from pipeline.intake.recipients import ADDRESS_FIELDS, find_recipients
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient, TopicMember
+from pipeline.monitoring import storm
+from pipeline.routing import STANDING_BY
 from pipeline.service import Service
 from pipeline.status import PRIORITIES
 from pipeline.tracking.rollups import Deltas
@@ -98,7 +100,7 @@ def _next_chunks(conn: Connection, now: datetime) -> list[Chunk]:
 
 def messages_of(conn: Connection, chunks: list[Chunk], now: datetime) -> list[list[Message]]:
     """The messages that each chunk makes, not yet stored."""
-    plans = [Plan.model_validate(chunk.event.plan) for chunk in chunks]
+    plans = [Plan.fixed_for(chunk.event) for chunk in chunks]
     recipients = find_recipients(conn, {each for chunk in chunks for each in chunk.pinned})
     devices: dict[str, list[Device]] = defaultdict(list)
     if any(rule.channel == "push" for plan in plans for rule in plan.channels):
@@ -113,8 +115,11 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
         return []
     now, deltas, progress = clock.now(), Deltas(), []
     made = messages_of(conn, chunks, now)
+    watched: Counter[str] = Counter()
     for chunk, messages in zip(chunks, made, strict=True):
         event = chunk.event
+        if messages and not event.broadcast and event.priority != PRIORITIES["critical"]:
+            watched[event.template_key] += len(messages)
         if not event.cursor:
             deltas.add_event(event.template_key, now)
         progress.append(
@@ -128,6 +133,8 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
                 "fanned_out_at": now if chunk.last else None,
             }
         )
+    if watched:
+        storm.watch(conn, watched, now)
     everything = [message for messages in made for message in messages]
     add_messages(conn, everything)
     deltas.write(conn)
@@ -152,9 +159,12 @@ def _shared_values(event: Event, plan: Plan, step: int, now: datetime) -> Json:
     rule = plan.channels[step]
     # From the event's own time, so that a late fan-out extends nothing.
     ready_at = event.send_at + parse_duration(rule.after or "0s")
-    expires_at = plan.expiry(event, ready_at)
     state = becomes("waiting", "scheduled" if ready_at > now else "queued")
+    is_routed = plan.routing == "first" and len(plan.channels) > 1
+    if is_routed and step:
+        state = STANDING_BY
     return {
+        "step": step if is_routed else None,
         **(becomes("skipped", "cancelled") if event.cancelled_at else state),
         "event_id": event.id,
         "template_key": event.template_key,
@@ -162,9 +172,7 @@ def _shared_values(event: Event, plan: Plan, step: int, now: datetime) -> Json:
         "priority": event.priority,
         "resends_left": int(plan.on_unknown == "resend"),
         "created_at": now,
-        "ready_at": ready_at,
-        "due_at": min(ready_at, expires_at),
-        "expires_at": expires_at,
+        **plan.times(event, ready_at),
     }
 
 

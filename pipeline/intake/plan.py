@@ -1,9 +1,11 @@
 """What is fixed about an event when it is accepted. Its content, by contrast, is whatever is live at sending."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from pipeline.models.events import Event
 from templates_store.document import ChannelRule, Document
@@ -21,10 +23,21 @@ class Plan(BaseModel):
         rules = {name: getattr(document, name) for name in ("routing", "expires_after", "on_unknown")}
         return cls(channels=document.rules, **rules)
 
+    @classmethod
+    def fixed_for(cls, event: Event) -> "Plan":
+        return _parsed(to_json(event.plan))
+
     def rule(self, channel: str) -> ChannelRule:
         return next(rule for rule in self.channels if rule.channel == channel)
 
-    def expiry(self, event: Event, ready_at: datetime) -> datetime:
-        """When a message that stops waiting by design at `ready_at` is no longer worth sending."""
-        own = ready_at + parse_duration(self.expires_after)
-        return min(own, event.expires_at) if event.expires_at else own
+    def times(self, event: Event, ready_at: datetime) -> dict[str, datetime]:
+        """For a message that stops waiting by design at `ready_at`. It comes up at its expiry at the latest."""
+        expires_at = ready_at + parse_duration(self.expires_after)
+        if event.expires_at:
+            expires_at = min(expires_at, event.expires_at)
+        return {"ready_at": ready_at, "due_at": min(ready_at, expires_at), "expires_at": expires_at}
+
+
+@lru_cache(maxsize=256)
+def _parsed(text: bytes) -> Plan:
+    return Plan.model_validate_json(text)

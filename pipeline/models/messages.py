@@ -96,3 +96,5 @@ class Message(Base):
     digest: Mapped[Json | None]
     # Goes as an ordinary message although its template digests.
     alone: Mapped[bool] = mapped_column(default=False)
+    # True if it went as critical or mandatory, and so counts towards no cap.
+    exempt: Mapped[bool | None]

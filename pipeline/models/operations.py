@@ -30,7 +30,7 @@ class Worker(Base):
 
 
 class Lease(Base):
-    """Lets one process among many do a periodic job."""
+    """A name taken until a time: one process's turn at a periodic job, or the window after a `first_at_once`."""
 
     __tablename__ = "leases"
 

@@ -1,17 +1,21 @@
 """The rules, in the order in which they apply. The first that has something to say decides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
+from pipeline import clock
 from pipeline.intake.recipients import ADDRESS_FIELDS
+from pipeline.rules.caps import next_allowed
 from pipeline.rules.case import Case
+from pipeline.rules.choices import refuses
+from pipeline.rules.schedule import digest_closes, quiet_until
 from pipeline.rules.verdict import SEND, Verdict
 
 Rule = Callable[[Case, datetime], Verdict | None]
 
 
 def cancelled(case: Case, now: datetime) -> Verdict | None:
-    return Verdict("skip", "cancelled") if case.event.cancelled_at or not case.recipient else None
+    return Verdict("skip", "cancelled") if not case.recipient or (case.event and case.event.cancelled_at) else None
 
 
 def expired(case: Case, now: datetime) -> Verdict | None:
@@ -28,16 +32,89 @@ def unreachable(case: Case, now: datetime) -> Verdict | None:
 
 
 def suppressed(case: Case, now: datetime) -> Verdict | None:
-    if case.suppression == "opt_out" and case.message.channel == "email" and case.live.document.mandatory:
+    if case.suppression == "opt_out" and case.message.channel == "email" and case.is_mandatory:
         return None
     return Verdict("skip", "suppressed") if case.suppression else None
 
 
-RULES: tuple[Rule, ...] = (cancelled, expired, unreachable, suppressed)
+def not_allowed(case: Case, now: datetime) -> Verdict | None:
+    return None if case.is_allowed else Verdict("skip", "not_allowed")
 
 
-def decide(case: Case, now: datetime) -> Verdict:
-    for rule in RULES:
+def opted_out(case: Case, now: datetime) -> Verdict | None:
+    preferences = case.recipient.preferences if case.recipient else {}
+    if preferences and any(refuses(preferences, category, case.message.channel) for category in case.categories):
+        return Verdict("skip", "opted_out")
+    return None
+
+
+def already_read(case: Case, now: datetime) -> Verdict | None:
+    return Verdict("skip", "already_read") if case.is_read else None
+
+
+def paused(case: Case, now: datetime) -> Verdict | None:
+    if not case.pauses:
+        return None
+    message = case.message
+    scopes = {"all", f"channel:{message.channel}", f"event:{message.event_id}"}
+    if not case.is_overflow:
+        scopes.add(f"template:{message.template_key}")
+    return Verdict("wait", "paused") if scopes & case.pauses else None
+
+
+def storm(case: Case, now: datetime) -> Verdict | None:
+    spared = case.is_critical or not case.event or case.event.broadcast or case.message.attempts or case.message.alone
+    return Verdict("wait", "storm") if not spared and f"storm:{case.message.template_key}" in case.pauses else None
+
+
+def may_be_digested(case: Case) -> bool:
+    """A secret must not travel, or be listed, with anything else."""
+    return case.event is not None and not case.live.secret_fields
+
+
+def digest(case: Case, now: datetime) -> Verdict | None:
+    rule = case.rule
+    if (
+        not (rule and rule.digest and case.recipient and may_be_digested(case))
+        or case.is_critical
+        or case.message.alone
+    ):
+        return None
+    return Verdict("wait", "digest", digest_closes(rule.digest, clock.zone(case.recipient.timezone), now))
+
+
+def quiet_hours(case: Case, now: datetime) -> Verdict | None:
+    if case.is_critical or not case.recipient or not (hours := case.recipient.preferences.get("quiet_hours")):
+        return None
+    until = quiet_until(hours, clock.zone(case.recipient.timezone), now)
+    return Verdict("wait", "quiet_hours", until) if until else None
+
+
+def cap(case: Case, now: datetime) -> Verdict | None:
+    if case.usage is None:
+        return None
+    until = next_allowed(case.usage.caps, case.usage.sent, now)
+    # A newcomer must not take the place that the earlier overflow is waiting for.
+    is_behind = case.usage.overflow_waits and may_be_digested(case)
+    return Verdict("wait", "cap", until) if until > now or is_behind else None
+
+
+FOR_MEMBERS: tuple[Rule, ...] = (
+    cancelled,
+    expired,
+    unreachable,
+    suppressed,
+    not_allowed,
+    opted_out,
+    already_read,
+    paused,
+)
+"""What each member of a digest must still pass when the digest closes."""
+RULES: tuple[Rule, ...] = (*FOR_MEMBERS, storm, digest, quiet_hours, cap)
+
+
+def decide(case: Case, now: datetime, rules: Iterable[Rule] = RULES) -> Verdict:
+    for rule in rules:
         if verdict := rule(case, now):
             return verdict
     return SEND

@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Subquery, delete, func, insert, select, tuple_, union_all
@@ -36,12 +37,18 @@ _INSERT = insert(RollupDelta.metadata.tables["rollup_deltas"])
 CounterKey = tuple[datetime, str, str, str, str, str]
 
 
+@lru_cache(maxsize=1024)
+def _bucket(moment: datetime) -> datetime:
+    """Messages of one commit share their times."""
+    return bucket_of(moment)
+
+
 def bucket_of(moment: datetime) -> datetime:
     return moment.replace(minute=moment.minute - moment.minute % BUCKET_MINUTES, second=0, microsecond=0)
 
 
 def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
-    place = (bucket_of(message.dated_at), message.template_key, message.channel, message.provider or "")
+    place = (_bucket(message.dated_at), message.template_key, message.channel, message.provider or "")
     domain = message.domain if message.status in (*TAKEN, "failed", "unknown") else ""
     yield (*place, domain, f"{message.status}:{message.reason}" if message.reason else message.status), 1
     if message.status not in TAKEN:
@@ -63,7 +70,7 @@ class Deltas:
         self._counts: Counter[CounterKey] = Counter()
 
     def add_new(self, message: Message) -> None:
-        self._counts[bucket_of(message.created_at), message.template_key, message.channel, "", "", "created"] += 1
+        self._counts[_bucket(message.created_at), message.template_key, message.channel, "", "", "created"] += 1
         self._add(message, 1)
 
     def add_event(self, template_key: str, at: datetime) -> None:
@@ -78,8 +85,11 @@ class Deltas:
         for key, count in counted(message):
             self._counts[key] += sign * count
 
+    def rows(self) -> list[dict[str, Any]]:
+        return [dict(zip(_NAMES, key, strict=True), count=n) for key, n in self._counts.items() if n]
+
     def write(self, conn: Connection) -> None:
-        if values := [dict(zip(_NAMES, key, strict=True), count=n) for key, n in self._counts.items() if n]:
+        if values := self.rows():
             conn.execute(_INSERT, values)
 
 

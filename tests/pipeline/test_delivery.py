@@ -9,8 +9,10 @@ from sqlalchemy.exc import OperationalError
 from pipeline import clock as pipeline_clock
 from pipeline.delivery import sender
 from pipeline.delivery.claim import claim
+from pipeline.delivery.conditions import read_conditions
 from pipeline.delivery.parcel import hand_over
 from pipeline.delivery.record import record
+from pipeline.providers.capture import Capture
 from tests.caller import email, someone
 from tests.fakes.http import HANG_UP
 from tests.fakes.sendgrid import refusal, told
@@ -26,10 +28,14 @@ def later(site, clock, **duration):
     site.work()
 
 
+def conditions(conn):
+    return read_conditions(conn, "email", pipeline_clock.now())
+
+
 def claimed_by_a_worker_that_stops(site):
     site.drain("fan_out")
     with site.db.write() as conn:
-        return claim(conn, site.service, "email", 32, (), pipeline_clock.now()).parcels
+        return claim(conn, site.service, conditions(conn), 32, (), pipeline_clock.now()).parcels
 
 
 @pytest.mark.both_databases
@@ -149,8 +155,6 @@ def test_an_open_circuit_fails_over(open_site, sendgrid, smtp):
 
 
 def test_a_provider_that_never_answers_costs_about_a_window_and_other_channels_flow(site, sendgrid):
-    from pipeline.providers.capture import Capture
-
     site.service.providers["sms"] = [Capture()]
     give_up = threading.Event()
     sendgrid.react = lambda mail: give_up.wait(60) and HANG_UP
@@ -219,7 +223,7 @@ def test_a_worker_that_wakes_after_its_lease_hands_nothing_over(site, sendgrid, 
     later(site, clock, minutes=6)
     parcel.lease_ends -= 8 * 60
     with site.db.write() as conn:
-        record(conn, site.service, "email", [hand_over(parcel)], pipeline_clock.now())
+        record(conn, site.service, conditions(conn), [hand_over(parcel)], pipeline_clock.now())
     site.work()
     assert site.states(event) == [("sent", None)] and len(sendgrid.attempts) == 1
 

@@ -1,0 +1,75 @@
+"""Writes many message rows, with their rollup deltas, at the least cost each database allows.
+
+PostgreSQL gets one statement with the rows as a JSON document, several times cheaper than binding each value.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, TextClause, bindparam, insert, text, update
+
+from pipeline.models.messages import Message
+from pipeline.models.tracking import RollupDelta
+from templates_store.orm import Json, UtcDateTime
+
+_MESSAGES = Message.metadata.tables["messages"]
+_TIMES = {column.name for column in _MESSAGES.columns if isinstance(column.type, UtcDateTime)}
+_UPDATE = update(_MESSAGES).where(_MESSAGES.c.id == bindparam("message_id"))
+_DELTAS = insert(RollupDelta.metadata.tables["rollup_deltas"])
+
+_DELTA_COLUMNS = "bucket, template_key, channel, provider, domain, measure, count"
+_WITH_DELTAS = f"""WITH counted AS (INSERT INTO rollup_deltas ({_DELTA_COLUMNS})
+    SELECT {_DELTA_COLUMNS} FROM json_populate_recordset(NULL::rollup_deltas, CAST(:deltas AS json)))"""
+_GIVEN = "json_populate_recordset(NULL::messages, CAST(:rows AS json))"
+_INSERT_GIVEN = text(f"{_WITH_DELTAS} INSERT INTO messages SELECT * FROM {_GIVEN}")
+
+
+def insert_messages(conn: Connection, messages: Sequence[Message], deltas: list[Json]) -> None:
+    # Columns that are empty in every row stay out, which halves the cost.
+    names = [name for name in _MESSAGES.c.keys() if any(getattr(each, name) is not None for each in messages)]  # noqa: SIM118
+    if conn.dialect.name == "postgresql":
+        conn.execute(_INSERT_GIVEN, _documents(messages, names, deltas))
+        return
+    conn.execute(insert(_MESSAGES), [{name: getattr(message, name) for name in names} for message in messages])
+    conn.execute(_DELTAS, deltas)
+
+
+def update_messages(conn: Connection, written: Sequence[tuple[Message, tuple[str, ...]]], deltas: list[Json]) -> None:
+    """Each message as it is to be, with the columns that have changed."""
+    if conn.dialect.name == "postgresql":
+        names = tuple(sorted({name for _, changed in written for name in changed}))
+        if names:
+            conn.execute(_update_given(names), _documents([each for each, _ in written], ("id", *names), deltas))
+        return
+    groups: dict[tuple[str, ...], list[Json]] = defaultdict(list)
+    for message, names in written:
+        groups[names].append({"message_id": message.id, **{name: getattr(message, name) for name in names}})
+    for names, group in groups.items():
+        if names:
+            conn.execute(_UPDATE, group)
+    if deltas:
+        conn.execute(_DELTAS, deltas)
+
+
+@lru_cache(maxsize=256)
+def _update_given(names: tuple[str, ...]) -> TextClause:
+    assignments = ", ".join(f'"{_MESSAGES.c[name].name}" = given."{name}"' for name in names)
+    return text(f"{_WITH_DELTAS} UPDATE messages SET {assignments} FROM {_GIVEN} AS given WHERE messages.id = given.id")
+
+
+def _documents(messages: Sequence[Message], names: Sequence[str], deltas: list[Json]) -> dict[str, str]:
+    rows: list[dict[str, Any]] = [{name: getattr(message, name) for name in names} for message in messages]
+    # The columns have no zone, so PostgreSQL would drop an offset without applying it.
+    for name in _TIMES.intersection(names):
+        for row in rows:
+            row[name] = _in_utc(row[name])
+    deltas = [delta | {"bucket": _in_utc(delta["bucket"])} for delta in deltas]
+    return {"rows": to_json(rows).decode(), "deltas": to_json(deltas).decode()}
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment and moment.astimezone(UTC)

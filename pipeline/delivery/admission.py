@@ -1,0 +1,101 @@
+"""Takes due messages and runs the rules, in the transaction that commits just before they go.
+
+So no rule ever acts on a stale fact, a critical message takes the very next place, and a waiting message never
+belongs to any worker. Every lock is taken without waiting: what another worker holds is left for the next turn.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, select
+
+from pipeline.changes import apply_changes, lock_messages
+from pipeline.delivery import digests
+from pipeline.delivery.closing import close_digests
+from pipeline.delivery.conditions import Conditions
+from pipeline.delivery.outcomes import not_sent
+from pipeline.models.messages import QUEUED, Message
+from pipeline.models.recipients import Recipient
+from pipeline.rules.case import Case
+from pipeline.rules.facts import add_usage, load_cases
+from pipeline.rules.order import decide, may_be_digested
+from pipeline.rules.verdict import Verdict
+from pipeline.service import Service
+from templates_store.orm import Json, among, rows
+
+_DUE = (
+    select(Message)
+    .where(QUEUED, Message.channel == bindparam("channel"), Message.priority == bindparam("priority"))
+    .where(Message.due_at <= bindparam("now"))
+    .order_by(Message.due_at)
+    .limit(bindparam("room"))
+    .with_for_update(skip_locked=True)
+)
+_FREE_PEOPLE = select(Recipient.id).where(among(Recipient.id, "ids")).with_for_update(skip_locked=True, key_share=True)
+
+
+@dataclass
+class Admission:
+    conn: Connection
+    service: Service
+    conditions: Conditions
+    now: datetime
+    place: Callable[[Case], bool | Json]
+    """Asked of each message that the rules let through: True to go, False to stay queued, or its new values."""
+    go: Callable[[list[Case]], list[tuple[Message, Json]]]
+    """The changes that send these on their way."""
+    found: int = 0
+    moved: int = 0
+
+    def run(self, room: int) -> None:
+        messages: list[Message] = []
+        for priority in self.conditions.due:
+            if len(messages) < room:
+                wanted = {"channel": self.conditions.channel, "priority": priority, "now": self.now}
+                messages += rows(self.conn, _DUE, wanted | {"room": room - len(messages)})
+        self.found = len(messages)
+        self._judge([message for message in messages if message.event_id])
+        # Digests come second, and are read again, because a member may just have joined one and put it off.
+        again = lock_messages(self.conn, [message.id for message in messages if not message.event_id])
+        self._judge([digest for digest in again.values() if digest.due_at <= self.now])
+
+    def _judge(self, messages: Sequence[Message]) -> None:
+        if not messages:
+            return
+        cases = self._alone_with(load_cases(self.conn, self.service, messages, self.conditions.pauses))
+        add_usage(self.conn, cases, self.conditions.caps, self.now)
+        going, joining, changes = [], [], []
+        for case in cases:
+            verdict = decide(case, self.now)
+            if verdict.reason in ("digest", "cap") and may_be_digested(case):
+                joining.append((case, verdict))
+            elif verdict.action != "send":
+                changes.append((case.message, not_sent(case, verdict)))
+            elif (placed := self.place(case)) is True:
+                going.append(case)
+                if case.usage:
+                    case.usage.sent.append(self.now)
+            elif placed:
+                changes.append((case.message, placed))
+        self._commit(going, joining, changes)
+
+    def _alone_with(self, cases: list[Case]) -> list[Case]:
+        """Caps and digests look at a person's other messages, so only one worker at a time may decide for them."""
+        contested = {
+            case.message.recipient_id
+            for case in cases
+            if case.recipient and not case.is_critical and (self.conditions.caps or (case.rule and case.rule.digest))
+        }
+        if not contested or self.service.db.embedded:
+            return cases
+        taken = contested - set(self.conn.scalars(_FREE_PEOPLE, {"ids": contested}))
+        return [case for case in cases if case.is_critical or case.message.recipient_id not in taken]
+
+    def _commit(
+        self, going: list[Case], joining: list[tuple[Case, Verdict]], changes: list[tuple[Message, Json]]
+    ) -> None:
+        changes += digests.join(self.conn, joining, self.now)
+        self.moved += len(changes) + len(going)
+        going = close_digests(self.conn, self.service, going, self.now)
+        apply_changes(self.conn, [*changes, *self.go(going)], self.now)

@@ -1,0 +1,44 @@
+"""Sending once more, because a person says so. Every rule runs again."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from pipeline import clock
+from pipeline.changes import add_messages, apply_changes, blank_message
+from pipeline.ids import new_id
+from pipeline.models.messages import Message
+from pipeline.status import becomes
+
+_COPIED = ("event_id", "template_key", "recipient_id", "channel", "device_id", "priority", "address", "address_key")
+
+
+def replay(conn: Connection, locked_messages: Sequence[Message], due_at_of: Callable[[int], datetime]) -> None:
+    """Puts finished messages back into the queue with all their retries. Their expiry stays as it was."""
+    now = clock.now()
+    fresh = becomes(
+        "waiting", "queued", "Replayed", retries=0, resends_left=0, replayed_at=now, sent_at=None, alone=True
+    )
+    changes = (
+        (message, fresh | {"dated_at": now, "ready_at": due_at, "due_at": min(due_at, message.expires_at)})
+        for index, message in enumerate(locked_messages)
+        for due_at in [due_at_of(index)]
+    )
+    apply_changes(conn, changes, now)
+
+
+def resend(conn: Connection, message: Message) -> str:
+    """Adds a copy that goes to the person's present address, and leaves the original's record as it is."""
+    now = clock.now()
+    same = [getattr(Message, name) == getattr(message, name) for name in ("event_id", "recipient_id", "channel")]
+    copy = blank_message(
+        **{name: getattr(message, name) for name in (*_COPIED, "expires_at", "digest")},
+        **becomes("waiting", "queued", "Sent again by staff"),
+        **dict.fromkeys(("created_at", "ready_at", "due_at"), now),
+        id=new_id("msg"),
+        copy=(conn.scalar(select(func.max(Message.copy)).where(*same)) or 0) + 1,
+        alone=True,
+    )
+    add_messages(conn, [copy])
+    return copy.id

@@ -1,0 +1,110 @@
+"""Closing digests: in the commit that sends one, each member passes the rules once more and becomes `digested`.
+
+Members go by in chunks, so a digest of any size takes the same memory.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, select, tuple_
+
+from pipeline.changes import apply_changes, remove_messages, with_values
+from pipeline.consequences import CHUNK
+from pipeline.delivery.outcomes import not_sent, times_from
+from pipeline.models.messages import Message
+from pipeline.rules.case import Case
+from pipeline.rules.facts import load_cases
+from pipeline.rules.order import FOR_MEMBERS, decide, may_be_digested
+from pipeline.service import Service
+from pipeline.status import becomes
+from templates_store.orm import Json, among, rows
+
+LISTED = 20
+_MEMBERS = (
+    select(Message)
+    .where(Message.digest_id.is_not(None), among(Message.digest_id, "ids"))
+    .where(tuple_(Message.digest_id, Message.id) > tuple_(bindparam("digest_id"), bindparam("after")))
+    .order_by(Message.digest_id, Message.id)
+    .limit(CHUNK)
+    .with_for_update()
+)
+
+
+@dataclass
+class _Tally:
+    digest: Case
+    count: int = 0
+    first: Case | None = None
+    listed: list[Json] = field(default_factory=list)
+    newest: Json = field(default_factory=dict)
+    categories: set[str] = field(default_factory=set)
+    expiries: list[datetime] = field(default_factory=list)
+    routed: bool = False
+
+    def add(self, member: Case) -> list[tuple[Message, Json]]:
+        """The first member's change is held back: if it stays the only one, it goes as an ordinary message."""
+        assert member.event
+        self.count += 1
+        self.newest = {
+            "event": member.event.id,
+            "version": member.live.number,
+            "revision": len(member.event.earlier_data),
+        }
+        self.listed += [self.newest] if len(self.listed) < LISTED else []
+        self.categories.update(member.categories)
+        self.expiries = [max([*self.expiries, member.message.expires_at])]
+        self.routed |= member.message.step is not None
+        self.first = self.first or member
+        carried = {1: [], 2: [self.first, member]}.get(self.count, [member])
+        return [(each.message, becomes("digested")) for each in carried]
+
+    def closed(self) -> Case:
+        facts = {"count": self.count, "listed": self.listed, "newest": self.newest, "routed": self.routed}
+        digest = (self.digest.message.digest or {}) | facts | {"categories": sorted(self.categories)}
+        self.digest.message = with_values(self.digest.message, {"digest": digest, "expires_at": self.expiries[0]})
+        return self.digest
+
+
+def close_digests(conn: Connection, service: Service, going: list[Case], now: datetime) -> list[Case]:
+    """Returns what is still to go. A digest left with one member or none is removed."""
+    tallies = {case.message.id: _Tally(case) for case in going if case.message.digest_key}
+    if not tallies:
+        return going
+    for members in _waiting_members(conn, list(tallies)):
+        changes: list[tuple[Message, Json]] = []
+        for member in load_cases(conn, service, members, going[0].pauses):
+            changes += _sifted(member, tallies[member.message.digest_id or ""], now)
+        apply_changes(conn, changes, now)
+    small = [tally for tally in tallies.values() if tally.count < 2]
+    apply_changes(conn, [(each.first.message, _by_itself(each.first, each)) for each in small if each.first], now)
+    if small:
+        remove_messages(conn, [tally.digest.message for tally in small])
+    others = [case for case in going if case.message.id not in tallies]
+    return others + [tally.closed() for tally in tallies.values() if tally.count >= 2]
+
+
+def _waiting_members(conn: Connection, digest_ids: list[str]) -> Iterator[list[Message]]:
+    place = {"digest_id": "", "after": ""}
+    while members := rows(conn, _MEMBERS, {"ids": digest_ids, **place}):
+        place = {"digest_id": members[-1].digest_id or "", "after": members[-1].id}
+        if waiting := [member for member in members if member.status == "waiting"]:
+            yield waiting
+        # Cancelled while they waited, so no digest carried them.
+        left = [(member, {"digest_id": None}) for member in members if member.status != "waiting"]
+        apply_changes(conn, left, members[0].dated_at)
+
+
+def _sifted(member: Case, tally: _Tally, now: datetime) -> list[tuple[Message, Json]]:
+    times = times_from(member, tally.digest.message.ready_at)
+    member.message.expires_at = times["expires_at"]
+    verdict = decide(member, now, FOR_MEMBERS)
+    if verdict.action != "send":
+        return [(member.message, not_sent(member, verdict) | times)]
+    if not may_be_digested(member):
+        return [(member.message, _by_itself(member, tally))]
+    return tally.add(member)
+
+
+def _by_itself(member: Case, tally: _Tally) -> Json:
+    return becomes("waiting", "queued", alone=True, digest_id=None, **times_from(member, tally.digest.message.ready_at))

@@ -1,0 +1,50 @@
+"""What holds for a whole channel at the moment of one commit. Read in one query, since every commit needs it."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from sqlalchemy import Connection, bindparam, text
+
+from pipeline.models.messages import QUEUED
+from pipeline.rules.caps import Cap, parse_caps
+from pipeline.status import PRIORITIES
+from templates_store.orm import UtcDateTime
+
+_IS_DUE = f"""SELECT 'due', '{{0}}', '' FROM (SELECT 1 FROM messages WHERE {QUEUED.text}
+    AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at LIMIT 1) AS due{{0}}"""
+_ALL = text(
+    " UNION ALL ".join(
+        [
+            *map(_IS_DUE.format, PRIORITIES.values()),
+            "SELECT 'pause', scope, '' FROM pauses",
+            "SELECT 'circuit', provider, state FROM circuits WHERE channel = :channel AND failures > 0",
+            "SELECT 'caps', '', CAST(value AS text) FROM policies WHERE name = 'caps'",
+        ]
+    )
+).bindparams(bindparam("now", type_=UtcDateTime))
+
+
+@dataclass
+class Conditions:
+    channel: str
+    due: list[int]
+    """The priorities at which something is due, most urgent first."""
+    pauses: frozenset[str]
+    circuits: dict[str, str]
+    """The state of each provider whose last answer was a failure."""
+    caps: list[Cap]
+
+
+def read_conditions(conn: Connection, channel: str, now: datetime) -> Conditions:
+    found: dict[str, dict[str, str]] = {"due": {}, "pause": {}, "circuit": {}, "caps": {}}
+    for kind, name, value in conn.execute(_ALL, {"channel": channel, "now": now}).all():
+        found[kind][name] = value
+    caps = _caps(found["caps"].get("", "{}")).get(channel, [])
+    return Conditions(channel, sorted(map(int, found["due"])), frozenset(found["pause"]), found["circuit"], caps)
+
+
+@lru_cache(maxsize=4)
+def _caps(stored: str) -> dict[str, list[Cap]]:
+    return parse_caps(json.loads(stored))

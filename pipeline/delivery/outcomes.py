@@ -1,0 +1,41 @@
+"""The values that a verdict gives a message."""
+
+from datetime import datetime
+
+from pipeline.delivery.content import kept_values
+from pipeline.rules.case import Case
+from pipeline.rules.verdict import Verdict
+from pipeline.status import becomes
+from templates_store.orm import Json
+
+
+def not_sent(case: Case, verdict: Verdict) -> Json:
+    values: Json = {"address": case.address, "address_key": case.address_key, "digest_id": None}
+    if verdict.action == "skip":
+        return becomes("failed" if verdict.reason == "expired" else "skipped", verdict.reason, verdict.detail, **values)
+    if verdict.until is None:
+        return becomes("waiting", verdict.reason, held=True, **values)
+    return becomes("waiting", verdict.reason, **values, **times_from(case, verdict.until))
+
+
+def times_from(case: Case, ready_at: datetime) -> Json:
+    """Waiting by design puts off expiry."""
+    if case.plan and case.event:
+        return case.plan.times(case.event, ready_at)
+    lifetime = case.message.expires_at - case.message.ready_at
+    return {"ready_at": ready_at, "due_at": ready_at, "expires_at": ready_at + lifetime}
+
+
+def attempted(case: Case) -> Json:
+    """What is fixed at the moment a message goes."""
+    assert case.recipient
+    values = {
+        "address": case.address,
+        "address_key": case.address_key,
+        "attempts": case.message.attempts + 1,
+        "version": case.live.number,
+        "locale": case.live.renderer.locale_for(case.message.channel, case.recipient.locale),
+        "variables": kept_values(case),
+        "exempt": case.is_critical or case.is_mandatory or None,
+    }
+    return values if case.event else values | {"digest": case.message.digest, "expires_at": case.message.expires_at}

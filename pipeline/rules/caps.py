@@ -1,0 +1,36 @@
+"""Rolling limits on how many messages one person gets on a channel, over all templates."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection
+
+from pipeline.policies import get_policy
+from templates_store.durations import PositiveDurationText, parse_duration
+from templates_store.orm import Json
+
+
+class Cap(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    count: int = Field(ge=1, le=100_000)
+    per: PositiveDurationText
+
+    @cached_property
+    def period(self) -> timedelta:
+        return parse_duration(self.per)
+
+
+def parse_caps(stored: Json) -> dict[str, list[Cap]]:
+    return {channel: [Cap.model_validate(cap) for cap in caps] for channel, caps in stored.items() if caps}
+
+
+def get_caps(conn: Connection) -> dict[str, list[Cap]]:
+    return parse_caps(get_policy(conn, "caps"))
+
+
+def next_allowed(caps: Sequence[Cap], sent: Sequence[datetime], now: datetime) -> datetime:
+    """When one more message fits under every cap. `sent` is oldest first."""
+    return max([now, *(sent[-cap.count] + cap.period for cap in caps if len(sent) >= cap.count)])

@@ -1,0 +1,139 @@
+"""Loads the cases of a batch on one channel, in a number of queries that does not depend on its size."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import cast
+
+from sqlalchemy import Connection, and_, bindparam, or_, select
+from sqlalchemy.orm import aliased
+
+from pipeline.addresses import address_hash, domain_of
+from pipeline.changes import with_values
+from pipeline.intake.plan import Plan
+from pipeline.intake.recipients import ADDRESS_FIELDS
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Device, Recipient
+from pipeline.models.tracking import Suppression
+from pipeline.rules.caps import Cap
+from pipeline.rules.case import Case, Usage
+from pipeline.service import Service
+from pipeline.status import TAKEN
+from templates_store.models import Template
+from templates_store.orm import among, rows
+from templates_store.versions import Live
+
+_EVENTS = (
+    select(Event, Template.live_version, Template.secret_fields)
+    .join(Template, Template.key == Event.template_key)
+    .where(among(Event.id, "ids"))
+)
+_RECIPIENTS = select(Recipient).where(among(Recipient.id, "ids"))
+_DEVICES = select(Device).where(among(Device.id, "ids"), Device.retired_at.is_(None))
+_SUPPRESSED = select(Suppression.address_hash, Suppression.reason).where(
+    among(Suppression.address_hash, "hashes"), Suppression.active
+)
+_Digest = aliased(Message)
+_READ = (
+    select(Message.event_id, Message.recipient_id)
+    .outerjoin(_Digest, _Digest.id == Message.digest_id)
+    .where(among(Message.event_id, "events"), among(Message.recipient_id, "recipients"), Message.channel == "inapp")
+    .where(or_(Message.read_at.is_not(None), _Digest.read_at.is_not(None)))
+)
+_RECENT = select(
+    Message.recipient_id, Message.device_id, Message.dated_at, Message.status, Message.reason, Message.digest_key
+).where(
+    among(Message.recipient_id, "ids"),
+    Message.dated_at > bindparam("since"),
+    Message.channel == bindparam("channel"),
+    # Spelled so that the index on status, which would fit the backlog as well, is not chosen.
+    or_(and_(Message.attempts > 0, Message.exempt.is_(None)), Message.digest_key.is_not(None)),
+)
+
+
+def load_cases(
+    conn: Connection, service: Service, messages: Sequence[Message], pauses: frozenset[str], trial: Event | None = None
+) -> list[Case]:
+    """`trial` is the event of messages that are not stored."""
+    messages = [with_values(message, {}) for message in messages]
+    events, lives = _events(conn, service, messages)
+    ids = {message.recipient_id for message in messages if message.recipient_id}
+    recipients = {recipient.id: recipient for recipient in rows(conn, _RECIPIENTS, {"ids": ids})}
+    plans = {event.id: Plan.fixed_for(event) for event in ([trial] if trial else events.values())}
+    cases = []
+    for message in messages:
+        event, recipient = trial or events.get(message.event_id or ""), recipients.get(message.recipient_id or "")
+        plan = plans[event.id] if event else None
+        cases.append(Case(message, lives[message.template_key], recipient, event, plan, pauses=pauses))
+    _add_destinations(conn, service, cases)
+    _add_suppressions(conn, cases)
+    _add_reading(conn, [case for case in cases if case.rule and case.rule.unless_read])
+    return cases
+
+
+def _events(
+    conn: Connection, service: Service, messages: Sequence[Message]
+) -> tuple[dict[str, Event], dict[str, Live]]:
+    events, lives = {}, {}
+    for found in conn.execute(_EVENTS, {"ids": {each.event_id for each in messages if each.event_id}}).all():
+        events[found.id], key = cast(Event, found), found.template_key
+        if key not in lives:
+            renderer = service.versions.renderer(conn, key, found.live_version)
+            lives[key] = Live(key, found.live_version, renderer, found.secret_fields, archived=False)
+    for key in {message.template_key for message in messages} - lives.keys():
+        live = service.versions.live(conn, key)
+        assert live, "a published template stays published"
+        lives[key] = live
+    return events, lives
+
+
+def _add_destinations(conn: Connection, service: Service, cases: list[Case]) -> None:
+    ids = {case.message.device_id for case in cases if case.message.device_id}
+    devices = {device.id: device for device in rows(conn, _DEVICES, {"ids": ids})} if ids else {}
+    allowed = service.settings.allow_list
+    for case in cases:
+        message, field = case.message, ADDRESS_FIELDS.get(case.message.channel)
+        case.address, case.address_key = message.address, message.address_key
+        if field and case.recipient and not message.pinned:
+            case.address, case.address_key = getattr(case.recipient, field), getattr(case.recipient, f"{field}_key")
+        if (device := devices.get(message.device_id)) and device.recipient_id == message.recipient_id:
+            case.device = device
+        case.has_provider = message.channel == "inapp" or bool(service.providers_for(message.channel, case.device))
+        if allowed and case.recipient:
+            # A device or an inbox has no address of its own, so it goes by its person's.
+            keys = [case.address_key] if field else [case.recipient.email_key, case.recipient.phone_key]
+            case.is_allowed = any(key in allowed or f"@{domain_of(key)}" in allowed for key in keys if key)
+
+
+def _add_suppressions(conn: Connection, cases: list[Case]) -> None:
+    hashed = [(case, address_hash(case.address_key)) for case in cases if case.address_key]
+    if hashed:
+        reasons = dict(conn.execute(_SUPPRESSED, {"hashes": [each for _, each in hashed]}).all())
+        for case, each in hashed:
+            case.suppression = reasons.get(each)
+
+
+def _add_reading(conn: Connection, cases: list[Case]) -> None:
+    pairs = [(case.message.event_id or "", case.message.recipient_id or "") for case in cases]
+    if pairs:
+        wanted = {"events": {event for event, _ in pairs}, "recipients": {recipient for _, recipient in pairs}}
+        read = {tuple(found) for found in conn.execute(_READ, wanted)}
+        for case, pair in zip(cases, pairs, strict=True):
+            case.is_read = pair in read
+
+
+def add_usage(conn: Connection, cases: Sequence[Case], caps: list[Cap], now: datetime) -> None:
+    capped = [case for case in cases if case.recipient and not case.is_critical and not case.is_mandatory]
+    if not caps or not capped:
+        return
+    usages: dict[tuple[str | None, str], Usage] = {}
+    for case in capped:
+        case.usage = usages.setdefault((case.message.recipient_id, case.message.device_id), Usage(caps))
+    since, ids = now - max(cap.period for cap in caps), {recipient for recipient, _ in usages}
+    found = conn.execute(_RECENT, {"ids": ids, "since": since, "channel": capped[0].message.channel})
+    for recipient_id, device_id, dated_at, status, reason, digest_key in sorted(found, key=lambda each: each[2]):
+        if usage := usages.get((recipient_id, device_id)):
+            if status in (*TAKEN, "sending", "unknown"):
+                usage.sent.append(dated_at)
+            elif digest_key and digest_key.startswith("cap:") and reason == "cap":
+                usage.overflow_waits = True
