@@ -29,7 +29,7 @@ def state_of(circuits: dict[str, Circuit], provider: str) -> str:
 
 
 def is_failure(answer: Answer) -> bool:
-    return answer.verb in ("retry", "unknown", "denied")
+    return answer.verb in ("retry", "unknown", "denied") and not answer.isolated
 
 
 def observe(conn: Connection, service: Service, channel: str, provider: str, answers: Sequence[Answer]) -> str:

@@ -45,7 +45,8 @@ def record(
         if message and (
             values := _outcome(message, result, result.parcel.provider.name in down, service.settings, now)
         ):
-            changes[message.id] = Change(message, values)
+            # A provider's words may quote the address of somebody erased in the meantime.
+            changes[message.id] = Change(message, values if message.recipient_id else values | {"detail": None})
     changed = apply_changes(conn, changes.values(), now)
     if dead := [message.device_id for message in changed if message.reason == "dead_device"]:
         conn.execute(update(Device).where(Device.id.in_(dead)).values(retired_at=now))
@@ -66,9 +67,9 @@ def _outcome(message: Message, result: Result, is_down: bool, settings: Settings
         return becomes("waiting", "queued", due_at=now)
     if answer.verb == "unknown":
         return becomes("unknown", "no_answer", answer.detail, due_at=now + settings.resend_after)
-    if answer.verb == "denied" or (answer.verb == "retry" and is_down):
+    if is_down and answer.verb in ("denied", "retry"):
         return becomes("waiting", "provider_down", answer.detail, due_at=_due(message, now, answer))
-    if answer.verb == "retry":
+    if answer.verb in ("denied", "retry"):
         return _retry(message, answer, settings, now)
     # A bounce is recorded by its report.
     return None if answer.verb == "bounced" else becomes("failed", answer.verb, answer.detail)

@@ -79,6 +79,8 @@ class Answer:
     reports: tuple[Report, ...] = ()
     segments: int | None = None
     """For an accepted SMS."""
+    isolated: bool = False
+    """The trouble may be this device's alone, so the circuit does not count it."""
 
 
 class Provider(ABC):

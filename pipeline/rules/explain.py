@@ -60,7 +60,7 @@ def _imagined_event(conn: Connection, service: Service, template_key: str, now: 
     if live is None:
         raise Invalid.field("template", f"no template {template_key!r} is published")
     plan, priority = Plan.of(live.document).model_dump(mode="json"), PRIORITIES[live.document.priority]
-    unset = dict.fromkeys(("expires_at", "cancelled_at", "broadcast"))
+    unset = dict.fromkeys(("expires_at", "cancelled_at", "secrets_wiped_at", "broadcast"))
     return cast(
         Event, SimpleNamespace(id="", template_key=live.key, plan=plan, priority=priority, send_at=now, **unset)
     )

@@ -19,7 +19,10 @@ def cancelled(case: Case, now: datetime) -> Verdict | None:
 
 
 def expired(case: Case, now: datetime) -> Verdict | None:
-    return Verdict("skip", "expired", detail=case.message.detail) if now >= case.message.expires_at else None
+    # Once its secrets are wiped, the message would carry only their mask.
+    if now >= case.message.expires_at or (case.event and case.event.secrets_wiped_at):
+        return Verdict("skip", "expired", detail=case.message.detail)
+    return None
 
 
 def unreachable(case: Case, now: datetime) -> Verdict | None:
