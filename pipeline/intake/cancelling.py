@@ -1,0 +1,110 @@
+"""Calling events off, and counting exactly what that stopped and what it came too late for."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select, tuple_, union_all, update
+
+from pipeline import clock
+from pipeline.changes import becomes, change_some
+from pipeline.db import batches
+from pipeline.intake.events import FAN_OUT
+from pipeline.intake.plan import Plan
+from pipeline.models.events import Addressee, Event
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Device, Recipient, TopicMember
+from pipeline.service import Service
+from pipeline.status import TAKEN
+from templates_store.orm import Json
+
+GONE = ("sending", "digested", "unknown", *TAKEN)
+AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Cancellation:
+    """In messages. Those that had already been skipped or had failed are in neither count."""
+
+    cancelled: int
+    too_late: int
+
+
+def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
+    """Cancels the events that match. A repeat cancels nothing more, and still says how many had gone."""
+    with service.db.write() as conn:
+        plans = _mark(conn, which)
+        covered = conn.scalars(select(Event.id).where(which, Event.cancelled_at.is_not(None))).all()
+    service.wake(FAN_OUT)
+    for ids in batches(covered):
+        _skip_waiting(service, ids)
+    with service.db.read() as conn:
+        return Cancellation(
+            sum(conn.scalar(select(count)) or 0 for count in _counts_of_cancelled(plans)),
+            sum(conn.scalar(select(_stored(ids, Message.status.in_(GONE)))) or 0 for ids in batches(covered)),
+        )
+
+
+def messages_to_come(event_ids: Collection[str], channels: Collection[str]) -> ColumnElement[int]:
+    """How many messages the fan-out has yet to make of these events, which all use these channels."""
+    pending = (Event.id.in_(event_ids), Event.fanned_out_at.is_(None))
+    named = (
+        select(Addressee.recipient_id)
+        .join(Event, Event.id == Addressee.event_id)
+        .join(Recipient, Recipient.id == Addressee.recipient_id)
+        .where(*pending, Addressee.recipient_id > Event.cursor, ~Addressee.excluded)
+    )
+    also_named = exists().where(Addressee.event_id == Event.id, Addressee.recipient_id == TopicMember.recipient_id)
+    members = (
+        select(TopicMember.recipient_id)
+        .join(Event, Event.topic_key == TopicMember.topic_key)
+        .where(*pending, TopicMember.recipient_id > Event.cursor, ~also_named)
+    )
+    people = union_all(named, members).subquery()
+    each: Any = len(channels)
+    if "push" in channels:
+        in_use = (Device.recipient_id == people.c.recipient_id, Device.retired_at.is_(None))
+        each += select(case((func.count() > 1, func.count() - 1), else_=0)).where(*in_use).scalar_subquery()
+    return select(func.coalesce(func.sum(each), 0).cast(Event.audience.type)).select_from(people).scalar_subquery()
+
+
+def _mark(conn: Connection, which: ColumnElement[bool]) -> dict[str, Json]:
+    """Waits for a chunk that is being fanned out; every later one is written as cancelled. Returns the plans."""
+    fresh = select(Event.id, Event.plan).where(which, Event.cancelled_at.is_(None))
+    plans = dict(conn.execute(fresh.order_by(Event.id).with_for_update(key_share=True)).all())
+    now = clock.now()
+    for ids in batches(plans):
+        # A scheduled event is fanned out at once, so that its messages are those counted here.
+        conn.execute(update(Event).where(Event.id.in_(ids)).values(cancelled_at=now, due_at=now))
+    return plans
+
+
+def _skip_waiting(service: Service, event_ids: list[str]) -> None:
+    """Goes by key, since looking for the next waiting rows from the start would pass ever more cancelled ones."""
+    place = (Message.event_id, Message.id)
+    waiting = select(*place).where(Message.event_id.in_(event_ids), Message.status == "waiting").order_by(*place)
+    last: tuple[Any, ...] = ("", "")
+    while True:
+        with service.db.read() as conn:
+            found = conn.execute(waiting.where(tuple_(*place) > last).limit(AT_ONCE)).all()
+        if not found:
+            return
+        with service.db.write() as conn:
+            these = [Message.id.in_([each.id for each in found]), Message.status == "waiting"]
+            change_some(conn, these, becomes("skipped", "cancelled"), clock.now(), AT_ONCE)
+        last = tuple(found[-1])
+
+
+def _counts_of_cancelled(plans: dict[str, Json]) -> Iterator[ColumnElement[int]]:
+    """Each is one statement, so that a chunk fanned out meanwhile counts on one side only."""
+    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for event_id, plan in plans.items():
+        alike[tuple(rule.channel for rule in Plan.model_validate(plan).channels)].append(event_id)
+    for channels, event_ids in alike.items():
+        for ids in batches(event_ids):
+            yield _stored(ids, Message.reason == "cancelled") + messages_to_come(ids, channels)
+
+
+def _stored(event_ids: list[str], condition: ColumnElement[bool]) -> ColumnElement[int]:
+    return select(func.count()).where(Message.event_id.in_(event_ids), condition).scalar_subquery()
