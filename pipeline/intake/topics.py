@@ -4,14 +4,21 @@ from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, select, update
 
-from pipeline import clock
-from pipeline.intake.recipients import IdText, Origin, Person, RecipientId, save_people
-from pipeline.models.recipients import Topic, TopicMember
-from templates_store.orm import upsert
+from pipeline import audit, clock
+from pipeline.addresses import parse_address, search_key
+from pipeline.db import batches
+from pipeline.intake.recipients import IdText, Origin, Person, RecipientId, checked_id, find_recipients, save_people
+from pipeline.models.events import Event
+from pipeline.models.recipients import Recipient, Topic, TopicMember
+from pipeline.paging import Page, page
+from templates_store.errors import Conflict, Invalid, NotFound
+from templates_store.orm import row, rows, upsert
 
 AUDIENCE_LIMIT = 10_000
+NAME_LIMIT = 200
+MEMBERS_SHOWN = 50
 TopicKey = RecipientId
 
 
@@ -44,3 +51,88 @@ def remove_member(conn: Connection, topic_key: str, recipient_id: str) -> None:
 
 def count_members(conn: Connection, topic_key: str) -> int:
     return conn.scalar(select(func.count()).where(TopicMember.topic_key == topic_key)) or 0
+
+
+def get_topic(conn: Connection, key: str) -> Topic:
+    if topic := row(conn, select(Topic).where(Topic.key == key)):
+        return topic
+    raise NotFound(f"There is no topic {key!r}.")
+
+
+def list_topics(conn: Connection, cursor: str | None, containing: str = "") -> Page[Topic]:
+    query = select(Topic)
+    if text := containing.strip():
+        query = query.where(Topic.key.icontains(text, autoescape=True) | Topic.name.icontains(text, autoescape=True))
+    return page(conn, query, [Topic.created_at, Topic.key], cursor)
+
+
+def named_topics(conn: Connection, limit: int = 200) -> list[Topic]:
+    """To choose from. An app may keep a topic for every post, so those that staff named come first."""
+    return rows(conn, select(Topic).order_by(Topic.name.is_(None), Topic.created_at.desc()).limit(limit))
+
+
+def member_counts(conn: Connection, topic_keys: Iterable[str]) -> dict[str, int]:
+    these = select(TopicMember.topic_key, func.count()).where(TopicMember.topic_key.in_(topic_keys))
+    return dict(conn.execute(these.group_by(TopicMember.topic_key)).all())
+
+
+def list_members(conn: Connection, topic_key: str, after: str = "", containing: str = "") -> Page[Recipient]:
+    """In the order of their ids. The page's `next` is the `after` of the following one."""
+    query = select(Recipient).join(TopicMember).filter_by(topic_key=topic_key).where(TopicMember.recipient_id > after)
+    if text := containing.strip():
+        query = query.where(
+            (Recipient.id == text)
+            | Recipient.email_key.contains(text.lower(), autoescape=True)
+            | Recipient.name_key.contains(search_key(text), autoescape=True)
+        )
+    found = rows(conn, query.order_by(TopicMember.recipient_id).limit(MEMBERS_SHOWN + 1))
+    return Page(found[:MEMBERS_SHOWN], found[-2].id if len(found) > MEMBERS_SHOWN else None)
+
+
+def create_topic(conn: Connection, key: str, name: str, actor: str) -> None:
+    new = upsert(conn, Topic).values(key=checked_id("key", key), name=_checked_name(name), created_at=clock.now())
+    if conn.scalar(new.on_conflict_do_nothing().returning(Topic.key)) is None:
+        raise Conflict(f"There already is a topic with the key {key!r}.")
+    audit.record(conn, actor, "created the topic", key)
+
+
+def rename_topic(conn: Connection, key: str, name: str, actor: str) -> None:
+    conn.execute(update(Topic).where(Topic.key == get_topic(conn, key).key).values(name=_checked_name(name)))
+    audit.record(conn, actor, "renamed the topic", key, name)
+
+
+def delete_topic(conn: Connection, key: str, actor: str) -> None:
+    """Its members stay recipients."""
+    pending = select(Event.id).where(Event.fanned_out_at.is_(None), Event.topic_key == get_topic(conn, key).key)
+    if conn.scalar(pending.where(Event.cancelled_at.is_(None)).limit(1)):
+        raise Conflict("A broadcast or an event is still to be sent to this topic. Cancel it or wait for it first.")
+    audit.record(conn, actor, "deleted the topic", key, f"Members: {count_members(conn, key):,}")
+    conn.execute(delete(Topic).where(Topic.key == key))
+
+
+def add_known_people(conn: Connection, topic_key: str, words: Sequence[str], actor: str) -> int:
+    """Adds the recipients with these ids or addresses, all or none, and returns how many of them are new to it."""
+    if not 0 < len(words) <= AUDIENCE_LIMIT:
+        raise Invalid.field("people", f"give 1 to {AUDIENCE_LIMIT:,} at a time")
+    ids = set(find_recipients(conn, words))
+    keys = {word: parse_address(word).key for word in words if word not in ids}
+    known = set()
+    for batch in batches(filter(None, keys.values())):
+        for column in (Recipient.email_key, Recipient.phone_key):
+            for recipient_id, key in conn.execute(select(Recipient.id, column).where(column.in_(batch))):
+                ids.add(recipient_id)
+                known.add(key)
+    if unknown := [word[:80] for word, key in keys.items() if key not in known]:
+        listed = ", ".join(unknown[:5]) + (f" and {len(unknown) - 5:,} more" if len(unknown) > 5 else "")
+        raise Invalid(f"Nobody was added, because no recipient has the id or address {listed}. Import new people.")
+    before = count_members(conn, get_topic(conn, topic_key).key)
+    join_topic(conn, topic_key, ids)
+    added = count_members(conn, topic_key) - before
+    audit.record(conn, actor, "added people to the topic", topic_key, f"New members: {added:,}")
+    return added
+
+
+def _checked_name(name: str) -> str | None:
+    if len(name) > NAME_LIMIT:
+        raise Invalid.field("name", f"use at most {NAME_LIMIT} characters")
+    return name.strip() or None

@@ -1,0 +1,108 @@
+"""The preference centre. It is plain forms, and needs no script."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from flask import Blueprint, Response, request
+from pydantic import ValidationError
+
+from dashboard.context import service
+from dashboard.public.visit import TEST_HANDLE, notice, show, signed_link, visiting_link, visitor_locale
+from pipeline import clock
+from pipeline.categories import list_categories
+from pipeline.models.recipients import Recipient
+from pipeline.own_choices import Edit, apply_edit, find_by_handle, is_on, switching
+from pipeline.preferences import ANY, CATEGORY_LIMIT
+from pipeline.tracking.suppressions import suppressed
+from templates_store.document import CHANNELS
+from templates_store.errors import Invalid
+from templates_store.orm import Json
+
+routes = Blueprint("preferences", __name__)
+
+OUTCOMES = {"save": "saved", "leave": "left", "return": "returned", "undo": "undone"}
+REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
+
+
+@routes.route("/preferences/<path:token>", methods=["GET", "POST"])
+@signed_link(unsubscribes=False)
+def centre(token: str) -> Response:
+    handle = visiting_link().handle
+    if handle == TEST_HANDLE:
+        return _page(None)
+    with service().db.read() as conn:
+        recipient = find_by_handle(conn, handle)
+    if recipient is None:
+        return notice("erased")
+    if request.method != "POST":
+        return _page(recipient)
+    try:
+        with service().db.write() as conn:
+            if (locked := find_by_handle(conn, handle, lock=True)) is None:
+                raise Invalid("The person has been erased meanwhile.")
+            undo = apply_edit(conn, locked.id, _edit_from_form(locked.preferences))
+            recipient = find_by_handle(conn, handle)
+    except Invalid as refusal:
+        about = next(iter(refusal.detail), "").partition(".")[0]
+        return _page(recipient, problem=f"bad_{about if about in ('quiet_hours', 'timezone') else 'form'}")
+    return _page(recipient, outcome=OUTCOMES[request.form["action"]], undo=undo)
+
+
+def _edit_from_form(preferences: Json) -> Edit:
+    """Only what the person altered on the page, so that a page left open undoes nothing chosen elsewhere since."""
+    form, action = request.form, request.form.get("action")
+    if action in ("leave", "return"):
+        return Edit(patch={"choices": {ANY: {ANY: False if action == "leave" else None}}})
+    if action == "undo":
+        try:
+            return Edit.model_validate_json(form.get("undo", ""))
+        except ValidationError:
+            raise Invalid("The form is damaged.") from None
+    if action != "save":
+        raise Invalid("The form is damaged.")
+    patch = switching(preferences, _switches())
+    altered = {name for name in ("from", "to", "timezone") if form.get(name, "") != form.get(f"was_{name}", "")}
+    if altered & {"from", "to"}:
+        patch["quiet_hours"] = {name: form.get(name) or None for name in ("from", "to")}
+    return Edit(patch=patch, timezone=form.get("timezone", "") if "timezone" in altered else None)
+
+
+def _switches() -> Iterator[tuple[str, str, bool]]:
+    on, was_on = set(request.form.getlist("on")), set(request.form.getlist("was_on"))
+    if len(on | was_on) > CATEGORY_LIMIT * len(CHANNELS):
+        raise Invalid("The form is damaged.")
+    for switch in sorted(on ^ was_on):
+        category, _, channel = switch.partition(":")
+        yield category, channel, switch in on
+
+
+def _page(recipient: Recipient | None, problem: str = "", outcome: str = "", undo: Edit | None = None) -> Response:
+    preferences = recipient.preferences if recipient else {}
+    with service().db.read() as conn:
+        categories = list_categories(conn, visitor_locale(recipient))
+        blocked = bool(recipient and recipient.email_key and suppressed(conn, {recipient.email_key}))
+    quiet = preferences.get("quiet_hours", {})
+    stored = {"from": quiet.get("from"), "to": quiet.get("to"), "timezone": recipient and recipient.timezone}
+    return show(
+        "public/preferences.html",
+        recipient,
+        422 if problem else 200,
+        is_sample=recipient is None,
+        categories=categories,
+        channels=[
+            name for name in CHANNELS if any(name in each.channels and not each.mandatory for each in categories)
+        ],
+        is_on=lambda category, channel: is_on(preferences, category, channel),
+        stored=stored,
+        zones=_zones(),
+        blocked=blocked,
+        problem=problem,
+        outcome=outcome,
+        undo=undo,
+    )
+
+
+@cache
+def _zones() -> dict[str, list[str]]:
+    names = clock.zone_names().values()
+    return {region: [name for name in names if name.startswith(f"{region}/")] for region in REGIONS}
