@@ -1,21 +1,27 @@
 """The list of messages, and the page of one."""
 
 from dataclasses import fields
-from datetime import datetime
 
-from flask import Response, abort, request
+from flask import Response, abort, flash, request
+from flask.typing import ResponseReturnValue
 from flask_admin import expose
+from sqlalchemy import Connection
 
 from dashboard import guards
-from dashboard.admin.screen import Screen
+from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
-from dashboard.context import actor, member, service
+from dashboard.context import actor, service
 from dashboard.headers import sandboxed
-from pipeline import audit, clock
-from pipeline.delivery.content import masked_content
+from dashboard.support import forms
+from pipeline import audit
+from pipeline.intake.recipients import find_recipients
+from pipeline.models.messages import Message
+from pipeline.support import actions, resending
+from pipeline.support.reach import reach_on
+from pipeline.support.reading import readable_content
 from pipeline.tracking.lookup import MessageFilter, get_message, list_messages, message_history
 from templates_store.drafts import template_names
-from templates_store.errors import BrokenTemplate, Invalid
+from templates_store.orm import Json
 
 
 class MessagesView(Screen):
@@ -36,41 +42,57 @@ class MessagesView(Screen):
     def show(self, message_id: str) -> str:
         with service().db.read() as conn:
             message = get_message(conn, message_id)
-            history, names = message_history(conn, message), template_names(conn)
-            try:
-                content = masked_content(conn, service(), message)
-            except BrokenTemplate:
-                content = None
+            context = _about(conn, message)
         with service().db.write() as conn:
-            audit.record(
-                conn, actor(), "looked at a message to", message.recipient_id or "an erased person", message.id
-            )
-        return self.render("admin/message.html", message=message, history=history, content=content, names=names)
+            audit.record(conn, actor(), actions.LOOKED_AT_MESSAGE, message.recipient_id or actions.NOBODY, message.id)
+        return self.render("admin/message.html", message=message, **context)
+
+    @expose("/<message_id>/resend", methods=["POST"])
+    @guards.staff(Permission.HELP_PEOPLE)
+    def resend(self, message_id: str) -> ResponseReturnValue:
+        with flashing():
+            copies_seen = request.form.get("copies", 1, type=int)
+            message_id = resending.resend(service(), message_id, copies_seen, forms.note(), actor())
+            flash("This is the new copy. The sending rules apply to it as to any other message.", "good")
+        return self.go(".show", message_id=message_id)
+
+    @expose("/<message_id>/send-now", methods=["POST"])
+    @guards.staff(Permission.HELP_PEOPLE)
+    def send_now(self, message_id: str) -> ResponseReturnValue:
+        with flashing():
+            digest = resending.send_digest_now(service(), message_id, forms.note(), actor())
+            flash("The digest goes with what it holds now. Quiet hours, caps and pauses still apply.", "good")
+            # A digest of one goes as the ordinary message, and its own page is then gone.
+            return self.go("people.show", recipient_id=digest.recipient_id)
+        return self.go(".show", message_id=message_id)
 
     @expose("/<message_id>/html")
     @guards.staff(Permission.SEE_PEOPLE)
     def html(self, message_id: str) -> Response:
         with service().db.read() as conn:
-            content = masked_content(conn, service(), get_message(conn, message_id))
+            content = readable_content(conn, service(), get_message(conn, message_id))
         if content is None or "html" not in content.fields:
             abort(404, "This message has no HTML.")
         return sandboxed(content.fields["html"])
 
 
+def _about(conn: Connection, message: Message) -> Json:
+    person = find_recipients(conn, [message.recipient_id or ""]).get(message.recipient_id or "")
+    obstacle = resending.obstacle_to_resending(conn, message)
+    return {
+        "person": person,
+        "reach": reach_on(conn, service(), person, message.channel) if person else None,
+        "history": message_history(conn, message),
+        "names": template_names(conn),
+        "content": readable_content(conn, service(), message),
+        "members": None if message.event_id else list_messages(conn, MessageFilter(digest=message.id), None, 20),
+        "copies": resending.copies_of(conn, message),
+        "collecting": resending.is_collecting(message),
+        "obstacle": obstacle,
+        "why_not": resending.OBSTACLES.get(obstacle or ""),
+    }
+
+
 def filter_from_query() -> MessageFilter:
-    given = {each.name: request.args.get(each.name, "").strip() or None for each in fields(MessageFilter)}
-    times = {name: _moment(name, given.pop(name)) for name in ("since", "until")}
-    return MessageFilter(**given, **times)  # type: ignore[arg-type]
-
-
-def _moment(name: str, text: str | None) -> datetime | None:
-    """A time without a zone is in the reader's."""
-    if text is None:
-        return None
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        moment = None
-    if moment is None or moment.year not in clock.YEARS:
-        raise Invalid.field(name, "write a time like 2027-03-28T08:00")
-    return moment if moment.tzinfo else moment.replace(tzinfo=member().zone)
+    given: Json = {each.name: request.args.get(each.name, "").strip() or None for each in fields(MessageFilter)}
+    return MessageFilter(**given | {name: forms.moment_in_query(name) for name in ("since", "until")})

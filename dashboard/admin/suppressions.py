@@ -1,13 +1,18 @@
+from datetime import datetime
+
 from flask import flash, request
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
 from dashboard import guards
-from dashboard.admin.screen import Screen, flashing
+from dashboard.admin.screen import Screen, flashing, sentence
 from dashboard.auth.roles import Permission
 from dashboard.context import actor, member, service
-from pipeline.tracking.suppressions import add_suppression, get_suppression, lift_suppression, list_suppressions
-from templates_store.errors import Forbidden
+from dashboard.formats import count_of
+from dashboard.support import forms
+from pipeline.support import lifting
+from pipeline.tracking.suppressions import SuppressionFilter, add_suppression, filter_suppressions
+from templates_store.errors import Invalid, NotFound
 
 
 class SuppressionsView(Screen):
@@ -16,29 +21,76 @@ class SuppressionsView(Screen):
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)
-    def index(self) -> str:
-        query = request.args
+    def index(self, refused: dict[str, str] | None = None) -> str:
+        wanted = _filter_from_query()
         with service().db.read() as conn:
-            page = list_suppressions(
-                conn, query.get("cursor"), reason=query.get("reason"), containing=query.get("q", "")
-            )
-        return self.render("admin/suppressions.html", page=page)
+            page = filter_suppressions(conn, wanted, request.args.get("cursor"))
+        context = {"is_filtered": wanted != SuppressionFilter(), "refused": refused or {}}
+        return self.render("admin/suppressions.html", page=page, wanted=wanted, **context)
 
     @expose("/add", methods=["POST"])
     @guards.staff(Permission.HELP_PEOPLE)
     def add(self) -> ResponseReturnValue:
-        with flashing(), service().db.write() as conn:
-            added = add_suppression(conn, request.form["address"], "manual", request.form["note"][:1000], actor())
-            flash(f"Nothing more will be sent to {added.address or 'this address'}.", "good")
+        try:
+            with service().db.write() as conn:
+                added = add_suppression(conn, request.form["address"], "manual", forms.note(), actor())
+        except Invalid as refusal:
+            return self.index(refused={"add": sentence(refusal)}), 422
+        flash(f"Nothing more will be sent to {added.address or 'this address'}.", "good")
         return self.go()
 
     @expose("/lift", methods=["POST"])
     @guards.staff(Permission.HELP_PEOPLE)
     def lift(self) -> ResponseReturnValue:
         address = request.form["address"]
-        with flashing(), service().db.write() as conn:
-            if get_suppression(conn, address).reason == "complaint" and not member().is_admin:
-                raise Forbidden("Only an admin can lift a spam complaint.")
-            lift_suppression(conn, address, request.form["note"][:1000], actor())
-            flash(f"{address} can get messages again.", "good")
+        try:
+            with flashing():
+                lifted = lifting.lift(service(), address, forms.note(), actor(), complaint_too=member().is_admin)
+                _report(f"The suppression of {address} is lifted", lifted)
+        except NotFound:
+            flash(f"{address} is no longer suppressed.", "info")
+        if message_id := request.args.get("message_id"):
+            return self.go("messages.show", message_id=message_id)
+        if recipient_id := request.args.get("recipient_id"):
+            return self.go("people.show", recipient_id=recipient_id, template=request.args.get("template"))
         return self.go()
+
+    @expose("/incident")
+    @guards.staff(Permission.HELP_PEOPLE)
+    def incident(self) -> str:
+        with service().db.read() as conn:
+            found = lifting.incident(conn, _filter_from_query())
+        limit = lifting.TOGETHER_LIMIT
+        return self.render("admin/suppressions_incident.html", found=found[:limit], more=len(found) > limit)
+
+    @expose("/incident", methods=["POST"])
+    @guards.staff(Permission.HELP_PEOPLE)
+    def lift_together(self) -> ResponseReturnValue:
+        with flashing():
+            confirmed = _confirmed()
+            lifted = lifting.lift_together(service(), confirmed, forms.note(), actor())
+            _report(f"{count_of(lifted.count, 'suppression is', 'suppressions are')} lifted", lifted)
+            if changed := len(confirmed) - lifted.count:
+                flash(f"{changed:,} had changed since you saw the list, and stayed as they are.", "warn")
+            return self.go()
+        return self.incident(), 422
+
+
+def _filter_from_query() -> SuppressionFilter:
+    query, times = request.args, (forms.moment_in_query(name) for name in ("since", "until"))
+    return SuppressionFilter(query.get("reason") or None, query.get("q", ""), query.get("words", ""), *times)
+
+
+def _confirmed() -> dict[str, datetime]:
+    try:
+        return {hashed: datetime.fromisoformat(at) for hashed, at in map(str.split, request.form.getlist("row"))}
+    except ValueError:
+        raise Invalid("This form is damaged. Tick the addresses again.") from None
+
+
+def _report(done: str, lifted: lifting.Lifted) -> None:
+    if lifted.problem:
+        advice = "Until it is removed from SendGrid's own lists, SendGrid may drop the mail."
+        flash(f"{done} here, but not at SendGrid ({lifted.problem}). {advice}", "warn")
+    else:
+        flash(f"{done}, here and at SendGrid." if lifted.asked_sendgrid else f"{done}.", "good")

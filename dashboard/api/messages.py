@@ -6,12 +6,11 @@ from pydantic import Field
 from dashboard.api.common import Input, Listing, Output, Paging, scope
 from dashboard.context import service
 from pipeline.clock import Moment
-from pipeline.delivery.content import masked_content
 from pipeline.status import STATUSES, Status
+from pipeline.support.reading import readable_content
 from pipeline.tracking.lookup import MessageFilter, get_message, list_messages, message_history
 from pipeline.tracking.rollups import Selection, totals
 from templates_store.document import Channel
-from templates_store.errors import BrokenTemplate
 
 api = APIBlueprint("messages_api", __name__, tag="Messages")
 
@@ -99,10 +98,7 @@ def read_message(message_id: str) -> WholeMessage:
     with service().db.read() as conn:
         message = get_message(conn, message_id)
         history = [Happening(**entry) for entry in message_history(conn, message)]
-        try:
-            content = masked_content(conn, service(), message)
-        except BrokenTemplate:
-            content = None
+        content = readable_content(conn, service(), message)
     brief = MessageOut.model_validate(message).model_dump()
     return WholeMessage(**brief, history=history, content=content.fields if content else None)
 

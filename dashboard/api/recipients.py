@@ -1,11 +1,14 @@
 from datetime import datetime
 
 from apiflask import APIBlueprint, EmptySchema
+from flask import Response
 
 from dashboard.api.common import Input, Output, scope
 from dashboard.context import actor, service
 from pipeline.intake import topics
 from pipeline.intake.recipients import Origin, Person, Profile, checked_id, get_recipient, put_recipient
+from pipeline.privacy.erasure import erase
+from pipeline.privacy.export import export_person
 from templates_store.orm import Json
 
 api = APIBlueprint("recipients_api", __name__, tag="Recipients")
@@ -49,6 +52,30 @@ def read_recipient(recipient_id: str) -> RecipientOut:
     """Read a recipient"""
     with service().db.read() as conn:
         return RecipientOut.model_validate(get_recipient(conn, recipient_id))
+
+
+@api.get("/recipients/<path:recipient_id>/export")
+@scope(api, "read")
+@api.output({"type": "object"})
+def export_recipient(recipient_id: str) -> Response:
+    """Export all that is held on a person
+
+    It names nobody else. Secrets and signed links are masked.
+    """
+    return Response(export_person(service(), recipient_id, actor()), mimetype="application/json")
+
+
+@api.delete("/recipients/<path:recipient_id>")
+@scope(api, "manage")
+@api.output(EmptySchema, 204)
+def erase_recipient(recipient_id: str) -> str:
+    """Erase a person
+
+    Cancels what waits for them and removes them everywhere. Suppressions and opt-outs stay, as hashes of the address.
+    """
+    with service().db.write() as conn:
+        erase(conn, recipient_id, actor())
+    return ""
 
 
 @api.post("/topics/<path:key>/members")

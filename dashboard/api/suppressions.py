@@ -1,10 +1,11 @@
 from datetime import datetime
 
-from apiflask import APIBlueprint, EmptySchema
+from apiflask import APIBlueprint
 from pydantic import Field
 
 from dashboard.api.common import Input, Listing, Output, Paging, scope
 from dashboard.context import actor, service
+from pipeline.support import lifting
 from pipeline.tracking import suppressions
 from pipeline.tracking.suppressions import Reason
 
@@ -22,6 +23,11 @@ class SuppressionOut(Output):
     reason: str
     note: str
     created_at: datetime
+
+
+class LiftOut(Output):
+    lifted_at_sendgrid: bool | None = Field(description="Null if SendGrid is not in use, or this is a phone number.")
+    problem: str | None = Field(description="Why it could not be lifted there.")
 
 
 class SuppressionList(Listing[SuppressionOut]):
@@ -63,9 +69,11 @@ def write_suppression(address: str, body: SuppressionIn) -> SuppressionOut:
 
 @api.delete("/suppressions/<path:address>")
 @scope(api, "manage")
-@api.output(EmptySchema, 204)
-def lift_suppression(address: str) -> str:
-    """Lift a suppression"""
-    with service().db.write() as conn:
-        suppressions.lift_suppression(conn, address, "", actor())
-    return ""
+@api.output(LiftOut)
+def lift_suppression(address: str) -> LiftOut:
+    """Lift a suppression, here and at SendGrid
+
+    It is lifted here in any case. While SendGrid still lists the address, it drops mail to it.
+    """
+    lifted = lifting.lift(service(), address, "", actor(), complaint_too=True)
+    return LiftOut(lifted_at_sendgrid=not lifted.problem if lifted.asked_sendgrid else None, problem=lifted.problem)

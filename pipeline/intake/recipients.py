@@ -99,6 +99,12 @@ def get_recipient(conn: Connection, recipient_id: str, *, lock: bool = False) ->
     raise NotFound(f"There is no recipient {recipient_id!r}.")
 
 
+def address_keys(conn: Connection, recipient: Recipient) -> list[str]:
+    """The keys of their present addresses, and then of their former ones."""
+    former = conn.scalars(select(RecipientChange.former_key).filter_by(recipient_id=recipient.id).distinct())
+    return list(dict.fromkeys(filter(None, (recipient.email_key, recipient.phone_key, *former))))
+
+
 def put_recipient(conn: Connection, person: Person, origin: Origin) -> Recipient:
     """Unlike `save_people`, refuses an unusable address."""
     for field, address in person.addresses.items():

@@ -10,7 +10,7 @@ from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.tracking import Receipt
 from pipeline.paging import Page, page
-from pipeline.status import STATUSES, UNFINISHED
+from pipeline.status import REASONS, STATUSES, UNFINISHED
 from pipeline.tracking.rollups import MARKS
 from templates_store.drafts import get_template
 from templates_store.errors import NotFound
@@ -51,6 +51,9 @@ class MessageFilter:
         conditions = [column == value for column, value in equal if value]
         if self.status:
             conditions.append(Message.status.in_(self.status.split(",")))
+        elif self.reason:
+            # Says nothing new, but lets the index on the status be used.
+            conditions.append(Message.status.in_([each for each in REASONS if self.reason in REASONS[each]]))
         if self.mark in MARKS:
             conditions.append(getattr(Message, f"{self.mark}_at").is_not(None))
         if self.since:

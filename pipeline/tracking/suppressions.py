@@ -1,11 +1,11 @@
 """Addresses we must not send to, with the evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from pipeline import audit, clock
 from pipeline.addresses import address_hash, parse_address
@@ -14,8 +14,9 @@ from pipeline.models.messages import Message
 from pipeline.models.tracking import Suppression
 from pipeline.paging import Page, page
 from pipeline.status import TAKEN
+from pipeline.support import actions
 from templates_store.errors import Invalid, NotFound
-from templates_store.orm import row, upsert
+from templates_store.orm import row, rows, upsert
 
 # Weakest first. An address keeps its strongest reason, whatever order the evidence came in.
 Reason = Literal["opt_out", "manual", "soft_bounces", "hard_bounce", "complaint"]
@@ -35,6 +36,35 @@ class Evidence:
     actor: str
     note: str = ""
     message_id: str | None = None
+
+
+@dataclass(frozen=True)
+class SuppressionFilter:
+    reason: str | None = None
+    containing: str = ""
+    """A whole address, or a part of one, such as its domain."""
+    words: str = ""
+    """A part of the server's words, or of the note."""
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        conditions: list[ColumnElement[bool]] = [Suppression.active.is_(True)]
+        if self.reason:
+            conditions.append(Suppression.reason == self.reason)
+        if key := parse_address(self.containing).key:
+            conditions.append(Suppression.address_hash == address_hash(key))
+        elif part := self.containing.strip().lower():
+            # `@example.com` must not bring in example.com.au.
+            has = Suppression.address.endswith if part[0] == "@" and "." in part else Suppression.address.contains
+            conditions.append(has(part, autoescape=True))
+        if self.words.strip():
+            conditions.append(Suppression.note.icontains(self.words.strip(), autoescape=True))
+        if self.since:
+            conditions.append(Suppression.created_at >= self.since)
+        if self.until:
+            conditions.append(Suppression.created_at < self.until)
+        return conditions
 
 
 def key_of(address: str) -> str:
@@ -72,7 +102,7 @@ def suppress(conn: Connection, key: str, evidence: Evidence, *, erased: bool = F
 def add_suppression(conn: Connection, address: str, reason: Reason, note: str, actor: str) -> Suppression:
     key = key_of(address)
     if suppress(conn, key, Evidence(reason, clock.now(), actor, note)):
-        audit.record(conn, actor, "suppressed", key, note)
+        audit.record(conn, actor, actions.SUPPRESSED, key, note)
     return get_suppression(conn, key)
 
 
@@ -88,23 +118,30 @@ def find_suppression(conn: Connection, key: str) -> Suppression | None:
 
 
 def lift_suppression(conn: Connection, address: str, note: str, actor: str) -> Suppression:
-    lifted = get_suppression(conn, address)
-    this = Suppression.address_hash == lifted.address_hash
-    conn.execute(update(Suppression).where(this).values(active=False, lifted_at=clock.now()))
-    audit.record(conn, actor, "lifted the suppression of", lifted.address or lifted.address_hash, note)
+    """Only here; `support.lifting` also lifts it at SendGrid."""
+    this = Suppression.address_hash == get_suppression(conn, address).address_hash
+    (lifted,) = rows(conn, select(Suppression).where(this).with_for_update())
+    lift_locked(conn, [lifted], note, actor)
     return lifted
+
+
+def lift_locked(conn: Connection, lifted: Collection[Suppression], note: str, actor: str) -> None:
+    these = Suppression.address_hash.in_([each.address_hash for each in lifted])
+    conn.execute(update(Suppression).where(these).values(active=False, lifted_at=clock.now()))
+    for each in lifted:
+        audit.record(conn, actor, actions.LIFTED, each.address or each.address_hash, note)
 
 
 def list_suppressions(
     conn: Connection, cursor: str | None, limit: int = 50, *, reason: str | None = None, containing: str = ""
 ) -> Page[Suppression]:
-    query = select(Suppression).where(Suppression.active)
-    if reason:
-        query = query.where(Suppression.reason == reason)
-    if key := parse_address(containing).key:
-        query = query.where(Suppression.address_hash == address_hash(key))
-    elif containing.strip():
-        query = query.where(Suppression.address.contains(containing.strip().lower(), autoescape=True))
+    return filter_suppressions(conn, SuppressionFilter(reason, containing), cursor, limit)
+
+
+def filter_suppressions(
+    conn: Connection, wanted: SuppressionFilter, cursor: str | None, limit: int = 50
+) -> Page[Suppression]:
+    query = select(Suppression).where(*wanted.conditions())
     return page(conn, query, [Suppression.created_at, Suppression.address_hash], cursor, limit)
 
 

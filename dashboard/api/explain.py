@@ -1,0 +1,46 @@
+from datetime import datetime
+from typing import Literal
+
+from apiflask import APIBlueprint
+from pydantic import Field
+
+from dashboard.api.common import Input, Output, scope
+from dashboard.context import service
+from pipeline.intake.recipients import IdText, RecipientId
+from pipeline.rules.explain import explain
+
+api = APIBlueprint("explain_api", __name__, tag="Messages")
+
+
+class Question(Input):
+    template: IdText
+    recipient: RecipientId
+
+
+class ChannelVerdict(Output):
+    channel: str
+    verdict: Literal["send", "wait", "skip"]
+    reason: str | None
+    until: datetime | None = Field(description="For a wait whose end is known.")
+
+
+class Explanation(Output):
+    items: list[ChannelVerdict]
+
+
+@api.post("/explain")
+@scope(api, "read")
+@api.input(Question, arg_name="question")
+@api.output(Explanation)
+def explain_sending(question: Question) -> Explanation:
+    """Ask whether a template would reach a person now
+
+    Runs the sending rules, and sends nothing.
+    """
+    with service().db.read() as conn:
+        verdicts = explain(conn, service(), question.template, question.recipient)
+    items = [
+        ChannelVerdict(channel=channel, verdict=verdict.action, reason=verdict.reason, until=verdict.until)
+        for channel, verdict in verdicts
+    ]
+    return Explanation(items=items)

@@ -1,0 +1,79 @@
+"""Sentences for what only the support screens show."""
+
+from collections.abc import Mapping
+
+from dashboard import wording
+from pipeline.categories import name_from_key
+from pipeline.models.recipients import RecipientChange
+from pipeline.preferences import ANY, changed_choices
+from pipeline.privacy.opt_outs import ADOPTED
+from pipeline.support import actions
+from pipeline.support.reach import Reach
+
+MATCHES = {
+    "id": "Recipient id",
+    "address": "Address",
+    "former_address": "A former address",
+    "written_to": "We once wrote to them there",
+    "name": "Name",
+    "address_start": "Start of the address",
+}
+ACTIONS = {
+    actions.SUPPRESSED: ("bad", "{} was suppressed."),
+    actions.LIFTED: ("good", "The suppression of {} was lifted."),
+    actions.NOT_LIFTED_AT_SENDGRID: ("warn", "The suppression of {} could not be lifted at SendGrid."),
+    actions.RESENT: ("info", "A message was sent again."),
+}
+_WAYS = {
+    "api": "through the API",
+    "event": "with an event",
+    "import": "in an import",
+    "one_click": "with an unsubscribe link",
+    "preference_centre": "on their preferences page",
+    ADOPTED: "keeping the opt-out of an erased person who had this address",
+}
+_FIELDS = {"email": "e-mail address", "phone": "phone number", "timezone": "time zone"}
+_NO_ADDRESS = {
+    "email": "We have no e-mail address for them.",
+    "sms": "We have no phone number for them.",
+    "push": "No device of theirs takes notifications.",
+}
+_REACHED = {"push": "We can reach their devices.", "inapp": "We can reach their inbox."}
+
+
+def reach_sentence(channel: str, reach: Reach) -> str:
+    if reach.obstacle is None:
+        return _REACHED.get(channel) or f"We can reach them at {reach.address}."
+    if reach.obstacle == "suppressed" and reach.suppression:
+        return f"We do not send to {reach.address}. {wording.SUPPRESSIONS[reach.suppression.reason].sentence}"
+    particular = {
+        "no_address": _NO_ADDRESS.get(channel),
+        "invalid_address": f"“{reach.address}” cannot be right. Have it corrected in the app.",
+        "opted_out": "They have turned off all but mandatory messages.",
+    }
+    return particular.get(reach.obstacle) or wording.REASONS[reach.obstacle].sentence
+
+
+def category_name(key: str, names: Mapping[str, str]) -> str:
+    return "Everything" if key == ANY else names.get(key) or name_from_key(key)
+
+
+def change_sentences(change: RecipientChange, categories: Mapping[str, str]) -> list[str]:
+    old, new = change.change["old"], change.change["new"]
+    if change.field != "preferences":
+        what = f"Their {_FIELDS.get(change.field, change.field)}"
+        if old and new:
+            return [f"{what} changed from {old} to {new}."]
+        return [f"{what} was set to {new}." if new else f"{what}, {old}, was removed."]
+    sentences = [
+        f"{category_name(category, categories)} turned {'on' if wanted else 'off'} "
+        f"for {wording.CHANNELS.get(channel, 'every channel')}."
+        for category, channel, wanted in changed_choices(old, new)
+    ]
+    if old.get("quiet_hours") != (quiet := new.get("quiet_hours")):
+        sentences.append(f"Quiet hours set from {quiet['from']} to {quiet['to']}." if quiet else "Quiet hours removed.")
+    return sentences
+
+
+def change_origin(change: RecipientChange) -> str:
+    return ", ".join(filter(None, (f"by {change.actor}", _WAYS.get(change.way))))

@@ -1,0 +1,7 @@
+"""Forgetting on time."""
+
+from pipeline.privacy.purge import purge
+from pipeline.privacy.wiping import wipe_secrets
+from pipeline.work import Chore
+
+CHORES = [Chore(purge, 5, exclusive=True), Chore(wipe_secrets, 10, exclusive=True)]

@@ -1,0 +1,116 @@
+"""Erasing a person. Their messages stay as bare rows, so that every count still adds up."""
+
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import Connection, delete, or_, select, update
+
+from pipeline import audit, clock
+from pipeline.addresses import address_hash, search_key
+from pipeline.changes import becomes, change_some
+from pipeline.db import batches
+from pipeline.intake.recipients import address_keys, get_recipient
+from pipeline.models.access import AuditEntry
+from pipeline.models.events import Addressee, Event, EventReference
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Recipient, TopicMember
+from pipeline.models.refusals import RefusedCall, RefusedRecipient
+from pipeline.models.tracking import Receipt, Suppression
+from pipeline.privacy.opt_outs import keep_opt_outs
+from pipeline.support import actions
+from templates_store.orm import Json
+
+_PERSONAL = ("recipient_id", "address", "address_key", "detail", "variables", "digest", "digest_key")
+
+
+def erase(conn: Connection, recipient_id: str, actor: str, note: str = "") -> None:
+    """Devices, inbox, topics and changes go with the recipient's row; tokens and links end with its handle."""
+    named_in = _hold_fan_outs(conn, recipient_id)
+    keys = known_addresses(conn, get_recipient(conn, recipient_id))
+    # Messages before the recipient: the order in which senders lock them.
+    events = {*named_in, *_forget_messages(conn, recipient_id)}
+    recipient = get_recipient(conn, recipient_id, lock=True)
+    keys |= known_addresses(conn, recipient)
+    conn.execute(delete(Recipient).where(Recipient.id == recipient_id))
+    conn.execute(delete(Addressee).where(Addressee.recipient_id == recipient_id))
+    # A digest or a copy may have been made while the first pass waited for a sender's lock.
+    events |= _forget_messages(conn, recipient_id)
+    keep_opt_outs(conn, keys, recipient.preferences)
+    words = {search_key(each) for each in (recipient.id, recipient.name, recipient.email, *keys) if each}
+    for batch in batches(sorted(events)):
+        _forget_in_events(conn, batch, words)
+    _forget_refusals(conn, recipient_id)
+    _forget_addresses(conn, keys - _still_in_use(conn, keys))
+    _forget_in_audit(conn, [recipient_id], actions.ON_RECIPIENTS)
+    audit.record(conn, actor, actions.ERASED, "a person", note)
+
+
+def known_addresses(conn: Connection, recipient: Recipient) -> set[str]:
+    """Present and former, and any other that a message of theirs went to."""
+    written = select(Message.address_key).where(Message.recipient_id == recipient.id).distinct()
+    return {*address_keys(conn, recipient), *filter(None, conn.scalars(written))}
+
+
+def _hold_fan_outs(conn: Connection, recipient_id: str) -> Sequence[str]:
+    """Waits for chunks under way, which may yet add a message of theirs. Returns the events that name them."""
+    named = select(Addressee.event_id).where(Addressee.recipient_id == recipient_id)
+    topics = select(TopicMember.topic_key).where(TopicMember.recipient_id == recipient_id)
+    theirs = select(Event.id).where(
+        Event.fanned_out_at.is_(None), or_(Event.id.in_(named), Event.topic_key.in_(topics))
+    )
+    conn.execute(theirs.order_by(Event.id).with_for_update(key_share=True))
+    return conn.scalars(named.where(~Addressee.excluded)).all()
+
+
+def _forget_messages(conn: Connection, recipient_id: str) -> set[str]:
+    """Returns their events."""
+    theirs, now, events = Message.recipient_id == recipient_id, clock.now(), set[str]()
+    while change_some(conn, [theirs, Message.status == "waiting"], becomes("skipped", "cancelled"), now):
+        pass
+    while changed := change_some(conn, [theirs], _bare, now):
+        ids = [message.id for message in changed]
+        conn.execute(update(Receipt).where(Receipt.message_id.in_(ids)).values(detail=""))
+        events.update(message.event_id for message in changed if message.event_id)
+    return events
+
+
+def _bare(message: Message) -> Json:
+    history = [{name: value for name, value in entry.items() if name != "detail"} for entry in message.history]
+    return {**dict.fromkeys(_PERSONAL), "history": history, "device_id": "", "resends_left": 0}
+
+
+def _forget_in_events(conn: Connection, event_ids: list[str], words: Collection[str]) -> None:
+    """An event that was theirs alone is emptied. One shared with others loses the references that name them."""
+    others = select(Message.id).where(Message.event_id == Event.id, Message.recipient_id.is_not(None))
+    awaited = select(Addressee.event_id).where(Addressee.event_id == Event.id, ~Addressee.excluded)
+    settled = or_(Event.fanned_out_at.is_not(None), Event.topic_key.is_(None))
+    alone = select(Event.id).where(Event.id.in_(event_ids), ~Event.broadcast, settled, ~others.exists())
+    emptied = conn.scalars(alone.where(~awaited.exists())).all()
+    empty: Json = {"data": {}, "earlier_data": [], "idempotency_key": None, "body_hash": None, "cancel_key": None}
+    conn.execute(update(Event).where(Event.id.in_(emptied)).values(cancelled_at=clock.now(), **empty))
+    naming = or_(EventReference.event_id.in_(emptied), EventReference.search_key.in_(words))
+    conn.execute(delete(EventReference).where(EventReference.event_id.in_(event_ids), naming))
+
+
+def _forget_refusals(conn: Connection, recipient_id: str) -> None:
+    """The calls stay, since they tell of a fault in the app, but their errors may quote the person."""
+    theirs = RefusedRecipient.recipient_id == recipient_id
+    calls = update(RefusedCall).where(RefusedCall.id.in_(select(RefusedRecipient.call_id).where(theirs)))
+    conn.execute(calls.values(error="The reason was removed when a person in the call was erased."))
+    conn.execute(delete(RefusedRecipient).where(theirs))
+
+
+def _still_in_use(conn: Connection, keys: Collection[str]) -> set[str]:
+    columns = (Recipient.email_key, Recipient.phone_key)
+    return {key for column in columns for key in conn.scalars(select(column).where(column.in_(keys))) if key}
+
+
+def _forget_addresses(conn: Connection, keys: Collection[str]) -> None:
+    hashes = [address_hash(key) for key in keys]
+    conn.execute(update(Suppression).where(Suppression.address_hash.in_(hashes)).values(address=None, note=""))
+    conn.execute(delete(EventReference).where(EventReference.search_key.in_([search_key(key) for key in keys])))
+    _forget_in_audit(conn, [*keys, *hashes], actions.ON_ADDRESSES)
+
+
+def _forget_in_audit(conn: Connection, subjects: Collection[str], kinds: Collection[str]) -> None:
+    about_them = update(AuditEntry).where(AuditEntry.subject.in_(subjects), AuditEntry.action.in_(kinds))
+    conn.execute(about_them.values(subject=actions.NOBODY, note=""))

@@ -1,0 +1,170 @@
+"""Deletes history past `RETENTION`, in short transactions. It writes no rollup deltas, so chart totals stay.
+
+A pass goes through old events, old digests, stray receipts and finished tasks in turn, and then rests.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select, update
+from sqlalchemy.orm import aliased
+
+from pipeline import clock
+from pipeline.ids import new_id
+from pipeline.inbox.items import remove_items_of
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.models.operations import Task
+from pipeline.models.tracking import Receipt, Suppression
+from pipeline.privacy.bookmarks import get_place, set_place, turns
+from pipeline.service import Service
+from pipeline.status import UNFINISHED
+from templates_store.orm import Json
+
+BOOKMARK = "purge"
+BATCH = 500
+LONGEST_REST = timedelta(hours=1)
+
+Stage = Callable[[Service, datetime, Json], Json | None]
+"""Deletes one batch. Returns where to go on from, or None when it is through."""
+
+_EVENTS = Event.metadata.tables["events"]
+_COUNT_DOWN = (
+    update(_EVENTS)
+    .where(_EVENTS.c.id == bindparam("event_id"))
+    .values(message_count=_EVENTS.c.message_count - bindparam("gone"))
+)
+
+
+def purge(service: Service) -> None:
+    now, retention = clock.now(), service.settings.retention
+    with service.db.read() as conn:
+        saved = get_place(conn, BOOKMARK)
+    if "ended_at" in saved and now < datetime.fromisoformat(saved["ended_at"]) + min(retention / 10, LONGEST_REST):
+        return
+    # A retention of centuries would reach back before the times that ids can hold.
+    cutoff = now - min(retention, now - datetime.fromtimestamp(0, now.tzinfo))
+    stage, place = saved.get("stage", 0), saved.get("place", {})
+    for _ in turns():
+        if (place := STAGES[stage](service, cutoff, place)) is None:
+            stage, place = stage + 1, {}
+        if stage == len(STAGES):
+            break
+    with service.db.write() as conn:
+        ended = stage == len(STAGES)
+        set_place(conn, BOOKMARK, {"ended_at": now.isoformat()} if ended else {"stage": stage, "place": place})
+
+
+def _is_live(message: Any, cutoff: datetime) -> ColumnElement[bool]:
+    return or_(message.status.in_(UNFINISHED), message.dated_at >= cutoff)
+
+
+def _may_go(cutoff: datetime) -> list[ColumnElement[bool]]:
+    """Evidence stays for as long as its suppression, and so does what such a digest listed."""
+    evidence = (
+        select(Suppression.message_id).where(Suppression.message_id == column, Suppression.active).exists()
+        for column in (Message.id, Message.digest_id)
+    )
+    return [~_is_live(Message, cutoff), *(~each for each in evidence)]
+
+
+def _events(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    """Small events go many at a time. A large one is judged once, and then deleted a batch at a time."""
+    if "large" in place:
+        return _part_of_large_event(service, cutoff, place)
+    with service.db.read() as conn:
+        if not (group := _next_events(conn, cutoff, place.get("after", ""))):
+            return None
+        ripe = conn.scalars(select(Event.id).where(Event.id.in_(group), *_is_ripe(cutoff))).all()
+    if ripe and sum(group.values()) > BATCH:
+        return {"large": ripe[0], "after": ""}
+    if ripe:
+        with service.db.write() as conn:
+            _delete_messages(conn, Message.event_id.in_(ripe), *_may_go(cutoff))
+            _delete_if_empty(conn, Event.id.in_(ripe))
+    return {"after": max(group)}
+
+
+def _next_events(conn: Connection, cutoff: datetime, after: str) -> dict[str, int]:
+    """With their sizes: as many as make one batch, or a single larger one. Ids sort by time."""
+    old = select(Event.id, Event.message_count).where(Event.id > after, Event.id < new_id("evt", cutoff))
+    group, total = dict[str, int](), 0
+    for event_id, size in conn.execute(old.order_by(Event.id).limit(BATCH)).all():
+        total += size
+        if group and total > BATCH:
+            break
+        group[event_id] = size
+    return group
+
+
+def _is_ripe(cutoff: datetime) -> list[ColumnElement[bool]]:
+    own, digest = select(Message.id).where(Message.event_id == Event.id), aliased(Message)
+    carried = own.join(digest, digest.id == Message.digest_id).where(_is_live(digest, cutoff))
+    return [Event.fanned_out_at < cutoff, ~own.where(_is_live(Message, cutoff)).exists(), ~carried.exists()]
+
+
+def _part_of_large_event(service: Service, cutoff: datetime, place: Json) -> Json:
+    with service.db.write() as conn:
+        ids = _next_messages(conn, Message.event_id == place["large"], Message.id > place["after"])
+        if not ids:
+            _delete_if_empty(conn, Event.id == place["large"])
+            return {"after": place["large"]}
+        _delete_messages(conn, Message.id.in_(ids), *_may_go(cutoff))
+    return place | {"after": ids[-1]}
+
+
+def _digests(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    """A digest stays for as long as a member points to it."""
+    with service.db.read() as conn:
+        old = Message.id > place.get("after", ""), Message.id < new_id("msg", cutoff)
+        if not (ids := _next_messages(conn, Message.event_id.is_(None), *old)):
+            return None
+    member = aliased(Message)
+    has_members = select(member.id).where(member.digest_id == Message.id).exists()
+    with service.db.write() as conn:
+        _delete_messages(conn, Message.id.in_(ids), ~has_members, *_may_go(cutoff))
+    return {"after": ids[-1]}
+
+
+def _stray_receipts(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    return _delete_some(service, Receipt, Receipt.message_id.is_(None), Receipt.received_at < cutoff)
+
+
+def _tasks(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    return _delete_some(service, Task, Task.finished_at < cutoff)
+
+
+def _delete_some(service: Service, model: type[Receipt | Task], *conditions: ColumnElement[bool]) -> Json | None:
+    with service.db.read() as conn:
+        if not (ids := conn.scalars(select(model.id).where(*conditions).limit(BATCH)).all()):
+            return None
+    with service.db.write() as conn:
+        conn.execute(delete(model).where(model.id.in_(ids)))
+    return {}
+
+
+def _next_messages(conn: Connection, *conditions: ColumnElement[bool]) -> list[str]:
+    query = select(Message.id).where(*conditions).order_by(Message.event_id, Message.id)
+    return list(conn.scalars(query.limit(BATCH)))
+
+
+def _delete_messages(conn: Connection, *conditions: ColumnElement[bool]) -> None:
+    locked = select(Message.id, Message.event_id, Message.copy).where(*conditions)
+    # Whatever somebody is changing just now is not history yet.
+    found = conn.execute(locked.with_for_update(of=Message, skip_locked=True)).all()
+    ids = [each.id for each in found]
+    remove_items_of(conn, ids)
+    conn.execute(delete(Receipt).where(Receipt.message_id.in_(ids)))
+    conn.execute(delete(Message).where(Message.id.in_(ids)))
+    # An event that stays for its evidence must still agree with its rows.
+    if gone := Counter(each.event_id for each in found if each.event_id and not each.copy):
+        conn.execute(_COUNT_DOWN, [{"event_id": each, "gone": gone[each]} for each in sorted(gone)])
+
+
+def _delete_if_empty(conn: Connection, these: ColumnElement[bool]) -> None:
+    conn.execute(delete(Event).where(these, ~select(Message.id).where(Message.event_id == Event.id).exists()))
+
+
+STAGES: tuple[Stage, ...] = (_events, _digests, _stray_receipts, _tasks)

@@ -1,0 +1,93 @@
+"""Wipes the values of secret fields once nothing can send them any more."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, Connection, bindparam, or_, select, update
+
+from pipeline import clock
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.models.privacy import UNWIPED, Bookmark
+from pipeline.privacy.bookmarks import set_place, turns
+from pipeline.service import Service
+from pipeline.status import UNFINISHED
+from templates_store.masking import mask_data
+from templates_store.models import Template
+from templates_store.orm import Json
+
+REPLAY_WINDOW = timedelta(days=1)
+BATCH = 200
+
+_EVENTS = Event.metadata.tables["events"]
+_WIPE = update(_EVENTS).where(_EVENTS.c.id == bindparam("event_id"))
+_TEMPLATES = select(Template.key, Template.secret_fields, Bookmark.place).outerjoin(
+    Bookmark, Bookmark.name == "secrets:" + Template.key
+)
+
+
+def wipe_secrets(service: Service) -> None:
+    with service.db.read() as conn:
+        templates = [each for each in conn.execute(_TEMPLATES) if each.secret_fields]
+    for key, fields, place in templates:
+        _wipe_finished(service, key, fields)
+        if place != {"fields": fields}:
+            _wipe_new_fields(service, key, fields, place or {})
+
+
+def _is_past_replay(now: datetime) -> ColumnElement[bool]:
+    may_go_again = or_(
+        Message.status.in_(UNFINISHED),
+        (Message.status == "unknown") & (Message.resends_left > 0),
+        (Message.expires_at > now) & (Message.dated_at > now - REPLAY_WINDOW),
+    )
+    return (
+        Event.fanned_out_at.is_not(None)
+        & ~select(Message.id).where(Message.event_id == Event.id, may_go_again).exists()
+    )
+
+
+def _wipe_finished(service: Service, key: str, fields: list[str]) -> None:
+    after = ""
+    for _ in turns():
+        now = clock.now()
+        ripe = select(Event.id).where(Event.template_key == key, UNWIPED, _is_past_replay(now))
+        with service.db.read() as conn:
+            ids = conn.scalars(ripe.where(Event.id > after).order_by(Event.id).limit(BATCH)).all()
+        if not ids:
+            return
+        with service.db.write() as conn:
+            # A replay that is under way commits first, and is then seen.
+            replayable = Message.event_id.in_(ids), Message.status.in_(("failed", "bounced", "unknown"))
+            conn.execute(select(Message.id).where(*replayable).order_by(Message.id).with_for_update())
+            _wipe(conn, conn.scalars(ripe.where(Event.id.in_(ids))).all(), fields, now)
+        after = ids[-1]
+
+
+def _wipe_new_fields(service: Service, key: str, fields: list[str], place: Json) -> None:
+    """A field that has just become secret is still whole in the events that were wiped before."""
+    after = place.get("after", "") if place.get("fields") == fields else ""
+    for _ in turns():
+        with service.db.write() as conn:
+            batch = select(Event.id, Event.secrets_wiped_at).where(Event.template_key == key, Event.id > after)
+            found = conn.execute(batch.order_by(Event.id).limit(BATCH)).all() if place else []
+            _wipe(conn, [each.id for each in found if each.secrets_wiped_at], fields, clock.now())
+            after = found[-1].id if len(found) == BATCH else ""
+            set_place(conn, f"secrets:{key}", {"fields": fields} | ({"after": after} if after else {}))
+        if not after:
+            return
+
+
+def _wipe(conn: Connection, event_ids: Sequence[str], fields: Collection[str], now: datetime) -> None:
+    events = select(Event.id, Event.data, Event.earlier_data).where(Event.id.in_(event_ids)).order_by(Event.id)
+    wiped = [
+        {
+            "event_id": event_id,
+            "data": mask_data(data, fields),
+            "earlier_data": [mask_data(each, fields) for each in earlier],
+            "secrets_wiped_at": now,
+        }
+        for event_id, data, earlier in conn.execute(events.with_for_update(key_share=True))
+    ]
+    if wiped:
+        conn.execute(_WIPE, wiped)

@@ -1,0 +1,28 @@
+"""The audit log's words for what is done to a person. Timelines and erasure find the entries by them."""
+
+SUPPRESSED = "suppressed"
+LIFTED = "lifted the suppression of"
+NOT_LIFTED_AT_SENDGRID = "could not lift at SendGrid the suppression of"
+ON_ADDRESSES = (SUPPRESSED, LIFTED, NOT_LIFTED_AT_SENDGRID)
+"""Their subject is an address's key, or its hash once the person is erased."""
+
+FOUND = "found in a search"
+LOOKED = "looked at"
+LOOKED_AT_MESSAGE = "looked at a message to"
+RESENT = "resent a message to"
+HURRIED = "sent a digest early to"
+EXPORTED = "exported the data of"
+ON_RECIPIENTS = (
+    FOUND,
+    LOOKED,
+    LOOKED_AT_MESSAGE,
+    RESENT,
+    HURRIED,
+    EXPORTED,
+    "changed the preferences of",
+    "changed the timezone of",
+)
+"""Their subject is a recipient's id. A template or a member of staff may go by the same name, and is not meant."""
+
+ERASED = "erased"
+NOBODY = "an erased person"

@@ -1,0 +1,53 @@
+"""Whether a person can be reached on each channel at all, whatever the template."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from pipeline.addresses import domain_of
+from pipeline.intake.recipients import ADDRESS_FIELDS
+from pipeline.models.recipients import Device, Recipient
+from pipeline.models.tracking import Suppression
+from pipeline.preferences import ANY
+from pipeline.rules.choices import refuses
+from pipeline.service import Service
+from pipeline.tracking.suppressions import find_suppression
+from templates_store.document import CHANNELS
+
+
+@dataclass(frozen=True)
+class Reach:
+    address: str | None
+    suppression: Suppression | None
+    obstacle: str | None
+    """The reason for which its messages are skipped."""
+    refused: list[str]
+    """The categories that they have turned off here."""
+
+
+def reach_by_channel(conn: Connection, service: Service, recipient: Recipient) -> dict[str, Reach]:
+    return {channel: reach_on(conn, service, recipient, channel) for channel in CHANNELS}
+
+
+def reach_on(conn: Connection, service: Service, recipient: Recipient, channel: str) -> Reach:
+    field, preferences = ADDRESS_FIELDS.get(channel), recipient.preferences
+    address, key = (getattr(recipient, field), getattr(recipient, f"{field}_key")) if field else (None, None)
+    found = find_suppression(conn, key) if key else None
+    suppression, allowed = found if found and found.active else None, service.settings.allow_list
+    # A device or an inbox is allowed by its person's addresses.
+    keys = filter(None, [key] if field else [recipient.email_key, recipient.phone_key])
+    obstacles = {
+        "no_provider": channel != "inapp" and not service.providers[channel],
+        "no_address": not _has_device(conn, recipient) if channel == "push" else field and not address,
+        "invalid_address": address and not key,
+        "suppressed": suppression,
+        "not_allowed": allowed and not any(each in allowed or f"@{domain_of(each)}" in allowed for each in keys),
+        "opted_out": refuses(preferences, ANY, channel),
+    }
+    refused = [each for each in preferences.get("choices", {}) if each != ANY and refuses(preferences, each, channel)]
+    return Reach(address, suppression, next((reason for reason, holds in obstacles.items() if holds), None), refused)
+
+
+def _has_device(conn: Connection, recipient: Recipient) -> bool:
+    in_use = select(Device.id).where(Device.recipient_id == recipient.id, Device.retired_at.is_(None))
+    return conn.scalar(in_use.limit(1)) is not None

@@ -1,0 +1,78 @@
+"""Sending one message again, or a digest early, at a person's request."""
+
+from sqlalchemy import Connection, select
+
+from pipeline import audit, clock
+from pipeline.changes import lock_messages
+from pipeline.delivery import again, digests
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.service import Service
+from pipeline.status import UNFINISHED
+from pipeline.support import actions
+from pipeline.tracking.lookup import get_message
+from templates_store.drafts import get_template
+from templates_store.errors import Conflict
+from templates_store.orm import rows
+
+OBSTACLES = {
+    "erased": "The person has been erased.",
+    "unfinished": "It has not gone yet.",
+    "digest": "A digest cannot be sent again, but each message in it can.",
+    "secret": "It holds a secret, such as a log-in link, which must be made anew.",
+    "expired": "It has expired, and would be out of date.",
+    "cancelled": "Its event was cancelled.",
+    "under_way": "It is already being sent again.",
+}
+
+
+def copies_of(conn: Connection, message: Message) -> list[Message]:
+    """The original and each resend of it, oldest first."""
+    if not (message.event_id and message.recipient_id):
+        return [message]
+    same = {name: getattr(message, name) for name in ("event_id", "recipient_id", "channel", "device_id")}
+    return rows(conn, select(Message).filter_by(**same).order_by(Message.copy))
+
+
+def obstacle_to_resending(conn: Connection, message: Message) -> str | None:
+    """The first of `OBSTACLES` that applies."""
+    applies = {
+        "erased": not message.recipient_id,
+        "unfinished": message.status in UNFINISHED,
+        "digest": not message.event_id,
+        "secret": get_template(conn, message.template_key).secret_fields,
+        "expired": message.reason == "expired" or message.expires_at <= clock.now(),
+        "cancelled": conn.scalar(select(Event.cancelled_at).where(Event.id == message.event_id)),
+        "under_way": any(each.status in UNFINISHED for each in copies_of(conn, message)),
+    }
+    return next((name for name in OBSTACLES if applies[name]), None)
+
+
+def resend(service: Service, message_id: str, copies_seen: int, note: str, actor: str) -> str:
+    """Returns the copy's id. `copies_seen` is how many the page listed, so that a second click sends no second one."""
+    with service.db.write() as conn:
+        ids = {message_id, *(each.id for each in copies_of(conn, get_message(conn, message_id)))}
+        message = lock_messages(conn, ids)[message_id]
+        if obstacle := obstacle_to_resending(conn, message):
+            raise Conflict(f"This message cannot be sent again. {OBSTACLES[obstacle]}")
+        if len(copies_of(conn, message)) != copies_seen:
+            raise Conflict("It has just been sent again, so no further copy was made.")
+        copy_id = again.resend(conn, message)
+        audit.record(conn, actor, actions.RESENT, message.recipient_id or "", note)
+    service.wake(message.channel)
+    return copy_id
+
+
+def is_collecting(message: Message) -> bool:
+    return message.digest_key is not None and message.reason == "digest"
+
+
+def send_digest_now(service: Service, digest_id: str, note: str, actor: str) -> Message:
+    with service.db.write() as conn:
+        digest = lock_messages(conn, [digest_id]).get(digest_id)
+        if not (digest and is_collecting(digest)):
+            raise Conflict("This digest is no longer waiting.")
+        digests.send_now(conn, digest_id)
+        audit.record(conn, actor, actions.HURRIED, digest.recipient_id or "", note)
+    service.wake(digest.channel)
+    return digest

@@ -1,0 +1,119 @@
+"""Everything that has happened to one person, across channels, newest first."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, or_, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from pipeline.addresses import address_hash
+from pipeline.db import batches
+from pipeline.intake.recipients import address_keys
+from pipeline.models.access import AuditEntry
+from pipeline.models.events import Addressee, Event
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Recipient, RecipientChange
+from pipeline.models.refusals import RefusedCall, RefusedRecipient
+from pipeline.models.tracking import Receipt, Suppression
+from pipeline.support import actions
+from templates_store.orm import rows
+
+LENGTH = 25
+MEMBERS_SHOWN = 10
+
+
+class Entry(NamedTuple):
+    at: datetime
+    kind: str
+    """What `row` is: `message`, `planned` (an event), `refusal`, `change`, `suppression` or `action` (by staff)."""
+    row: Any
+
+
+class _Source(NamedTuple):
+    kind: str
+    query: Select[Any]
+    time: InstrumentedAttribute[datetime]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    entries: list[Entry]
+    receipts: dict[str, list[Receipt]]
+    """By message: the first of each kind."""
+    members: dict[str, list[Message]]
+    """By digest: at most one more than `MEMBERS_SHOWN`."""
+    older: datetime | None
+    """The `before` of the next page."""
+
+
+def timeline(conn: Connection, recipient: Recipient, before: datetime | None = None) -> Timeline:
+    """A page ends between two moments, never inside one, so it can be longer than `LENGTH` but loses nothing."""
+    sources = _sources(conn, recipient)
+    if before:
+        sources = [each._replace(query=each.query.where(each.time < before)) for each in sources]
+    times = sorted((at for source in sources for at in _latest_times(conn, source)), reverse=True)
+    edge = times[LENGTH - 1] if len(times) > LENGTH else None
+    entries = [
+        Entry(getattr(found, time.key), kind, found)
+        for kind, query, time in sources
+        for found in rows(conn, query.where(time >= edge) if edge else query)
+    ]
+    entries.sort(key=lambda entry: entry.at, reverse=True)
+    messages: list[Message] = [entry.row for entry in entries if entry.kind == "message"]
+    has_older = edge and any(conn.scalar(q.with_only_columns(t).where(t < edge).limit(1)) for _, q, t in sources)
+    members = {each.id: _members(conn, each) for each in messages if not each.event_id}
+    return Timeline(entries, _receipts(conn, messages), members, edge if has_older else None)
+
+
+def latest_template(conn: Connection, recipient_id: str) -> str | None:
+    theirs = select(Message.template_key).where(Message.recipient_id == recipient_id)
+    return conn.scalar(theirs.order_by(Message.dated_at.desc()).limit(1))
+
+
+def _sources(conn: Connection, recipient: Recipient) -> list[_Source]:
+    keys = address_keys(conn, recipient)
+    hashes = [address_hash(key) for key in keys]
+    # A member is told under its digest, unless it came to another end.
+    by_itself = or_(Message.digest_id.is_(None), Message.status.not_in(("waiting", "digested")))
+    named = select(Addressee.event_id).where(Addressee.recipient_id == recipient.id, ~Addressee.excluded)
+    refused = select(RefusedRecipient.call_id).where(RefusedRecipient.recipient_id == recipient.id)
+    by_staff = or_(
+        AuditEntry.subject.in_([*keys, *hashes]) & AuditEntry.action.in_(actions.ON_ADDRESSES),
+        (AuditEntry.subject == recipient.id) & (AuditEntry.action == actions.RESENT),
+    )
+    # One that staff added is told by its audit entry, which also outlasts a later suppression of the address.
+    audited = select(AuditEntry.id).where(
+        AuditEntry.subject == Suppression.address,
+        AuditEntry.action == actions.SUPPRESSED,
+        AuditEntry.at >= Suppression.created_at,
+    )
+    suppressions = select(Suppression).where(Suppression.address_hash.in_(hashes), ~audited.exists())
+    return [
+        _Source("suppression", suppressions, Suppression.created_at),
+        _Source("action", select(AuditEntry).where(by_staff), AuditEntry.at),
+        _Source("message", select(Message).where(Message.recipient_id == recipient.id, by_itself), Message.dated_at),
+        _Source("planned", select(Event).where(Event.id.in_(named), Event.cursor < recipient.id), Event.created_at),
+        _Source("refusal", select(RefusedCall).where(RefusedCall.id.in_(refused)), RefusedCall.at),
+        _Source("change", select(RecipientChange).filter_by(recipient_id=recipient.id), RecipientChange.at),
+    ]
+
+
+def _latest_times(conn: Connection, source: _Source) -> list[datetime]:
+    return list(
+        conn.scalars(source.query.with_only_columns(source.time).order_by(source.time.desc()).limit(LENGTH + 1))
+    )
+
+
+def _members(conn: Connection, digest: Message) -> list[Message]:
+    members = select(Message).where(Message.digest_id == digest.id)
+    return rows(conn, members.order_by(Message.id).limit(MEMBERS_SHOWN + 1))
+
+
+def _receipts(conn: Connection, messages: list[Message]) -> dict[str, list[Receipt]]:
+    firsts: dict[str, dict[str, Receipt]] = defaultdict(dict)
+    for ids in batches(message.id for message in messages):
+        for receipt in rows(conn, select(Receipt).where(Receipt.message_id.in_(ids)).order_by(Receipt.at)):
+            firsts[receipt.message_id or ""].setdefault(receipt.kind, receipt)
+    return {message_id: list(kinds.values()) for message_id, kinds in firsts.items()}
