@@ -2,6 +2,7 @@
 
 from pipeline import clock
 from pipeline.providers.protocol import Answer, Outgoing, Provider, Report, ReportKind
+from templates_store.sms import measure
 
 DOMAIN = "capture.test"
 REPORTS: dict[str, list[tuple[ReportKind, str]]] = {
@@ -30,4 +31,5 @@ class Capture(Provider):
             Report(f"{message.id} {kind} {now}", kind, now, message.id, detail=detail)
             for kind, detail in REPORTS.get(fate, [])
         )
-        return ANSWERS.get(fate) or Answer("accepted", reports=tuple(reports))
+        segments = measure(message.fields["body"]).segments if message.channel == "sms" else None
+        return ANSWERS.get(fate) or Answer("accepted", reports=tuple(reports), segments=segments)

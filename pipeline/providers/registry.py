@@ -1,12 +1,14 @@
 """Providers by the name that settings use."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 from pipeline.providers.capture import Capture
 from pipeline.providers.protocol import Provider
-from pipeline.providers.sendgrid import SendGrid
 from pipeline.providers.smtp import Smtp
 from pipeline.settings import Settings
+
+Factory = Callable[[Settings], Provider]
 
 
 def _smtp(settings: Settings) -> Provider:
@@ -14,10 +16,18 @@ def _smtp(settings: Settings) -> Provider:
     return Smtp(settings.smtp_url.get_secret_value(), settings.email_from, settings.provider_timeout)
 
 
-PROVIDERS: dict[str, Callable[[Settings], Provider]] = {
+def _when_chosen(name: str) -> Factory:
+    """Every command loads this module, and should not pay for the libraries of a provider that is not in use."""
+    return lambda settings: resolve_name(f"pipeline.providers.{name}")(settings)
+
+
+PROVIDERS: dict[str, Factory] = {
     "capture": lambda settings: Capture(),
-    "sendgrid": SendGrid,
     "smtp": _smtp,
+    "sendgrid": _when_chosen("sendgrid:SendGrid"),
+    "twilio": _when_chosen("twilio:Twilio"),
+    "webpush": _when_chosen("webpush:WebPush"),
+    "fcm": _when_chosen("fcm:Fcm"),
 }
 
 

@@ -1,0 +1,95 @@
+"""What push and the inbox need from the app: devices and inbox tokens."""
+
+from datetime import datetime
+
+from apiflask import APIBlueprint, EmptySchema
+from sqlalchemy import Connection
+
+from dashboard.api.common import Listing, Output, scope
+from dashboard.context import actor, service
+from pipeline.inbox.tokens import issue_token
+from pipeline.intake import devices
+from pipeline.intake.recipients import Origin, Person, checked_id, find_recipients, put_recipient
+from pipeline.models.recipients import Recipient
+
+api = APIBlueprint("channels_api", __name__, tag="Devices and inbox")
+
+
+class DeviceOut(Output):
+    id: str
+    provider: str
+    label: str
+    created_at: datetime
+    retired_at: datetime | None
+
+
+class Devices(Listing[DeviceOut]):
+    pass
+
+
+class InboxToken(Output):
+    token: str
+    expires_at: datetime
+    preferences_url: str
+
+
+def _known(conn: Connection, recipient_id: str) -> Recipient:
+    """A person opens the app, and allows push, before anything is sent to them."""
+    return put_recipient(conn, Person(id=checked_id("id", recipient_id)), Origin(actor(), "api"))
+
+
+@api.post("/recipients/<path:recipient_id>/devices")
+@scope(api, "send")
+@api.input(devices.Registration, arg_name="registration")
+@api.output(DeviceOut, 201)
+def add_device(recipient_id: str, registration: devices.Registration) -> DeviceOut:
+    """Register a device for push
+
+    Safe to repeat. The device leaves whoever had it before, and an unknown recipient is created.
+    """
+    with service().db.write() as conn:
+        device = devices.register_device(
+            conn, _known(conn, recipient_id).id, registration, service().settings.push_hosts
+        )
+    return DeviceOut.model_validate(device)
+
+
+@api.get("/recipients/<path:recipient_id>/devices")
+@scope(api, "read")
+@api.output(Devices)
+def read_devices(recipient_id: str) -> Devices:
+    """List a recipient's devices"""
+    with service().db.read() as conn:
+        return Devices(items=[DeviceOut.model_validate(each) for each in devices.list_devices(conn, recipient_id)])
+
+
+@api.delete("/recipients/<path:recipient_id>/devices/<device_id>")
+@scope(api, "send")
+@api.output(EmptySchema, 204)
+def remove_device(recipient_id: str, device_id: str) -> str:
+    """Remove a device"""
+    with service().db.write() as conn:
+        devices.remove_device(conn, recipient_id, device_id, actor())
+    return ""
+
+
+@api.post("/recipients/<path:recipient_id>/inbox-token")
+@scope(api, "send")
+@api.output(InboxToken)
+def make_inbox_token(recipient_id: str) -> InboxToken:
+    """Make a token for the bell
+
+    It opens this person's inbox for 15 minutes. An unknown recipient is created.
+    """
+    with service().db.read() as conn:
+        recipient = find_recipients(conn, [recipient_id]).get(recipient_id)
+    if recipient is None:
+        with service().db.write() as conn:
+            recipient = _known(conn, recipient_id)
+    return inbox_token_for(recipient)
+
+
+def inbox_token_for(recipient: Recipient) -> InboxToken:
+    token, expires_at = issue_token(service(), recipient.handle)
+    preferences_url = service().links.preferences_url(recipient.handle)
+    return InboxToken(token=token, expires_at=expires_at, preferences_url=preferences_url)

@@ -1,0 +1,89 @@
+"""The browsers and phones that take a person's push notifications."""
+
+import hashlib
+from collections.abc import Collection
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from sqlalchemy import Connection, case, delete, select, update
+
+from pipeline import audit, clock
+from pipeline.ids import new_id
+from pipeline.intake.recipients import get_recipient
+from pipeline.models.recipients import Device
+from pipeline.providers.subscriptions import Subscription, browser_of, split_endpoint
+from templates_store.errors import Invalid, NotFound
+from templates_store.orm import Json, row, rows, upsert
+
+# Each gets a message of every push, and browsers drop subscriptions without telling anybody.
+DEVICES_IN_USE = 25
+LISTED = 100
+
+
+class Registration(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    provider: Literal["fcm", "webpush"]
+    token: str | None = Field(None, max_length=4096, pattern=r"^[!-~]+$", description="For `fcm`.")
+    subscription: Subscription | None = Field(None, description="For `webpush`.")
+    label: str | None = Field(None, min_length=1, max_length=100, description="What staff see, such as `Eva's phone`.")
+
+    @model_validator(mode="after")
+    def _has_its_target(self) -> Self:
+        needed, other = ("token", "subscription") if self.provider == "fcm" else ("subscription", "token")
+        if getattr(self, needed) is None or getattr(self, other) is not None:
+            raise ValueError(f"the provider {self.provider} takes `{needed}`, and no `{other}`")
+        return self
+
+
+def register_device(
+    conn: Connection, recipient_id: str, registration: Registration, push_hosts: Collection[str]
+) -> Device:
+    """Safe to repeat. A device that was another person's gets a new id, so nothing that waits for them reaches it."""
+    identity, target, label = _described(registration, push_hosts)
+    values = {"recipient_id": recipient_id, "target": target, "created_at": clock.now(), "retired_at": None}
+    new = upsert(conn, Device).values(
+        id=new_id("dev"),
+        provider=registration.provider,
+        target_hash=hashlib.sha256(f"{registration.provider} {identity}".encode()).hexdigest(),
+        label=registration.label or label,
+        **values,
+    )
+    is_theirs = Device.recipient_id == recipient_id
+    again = {
+        "id": case((is_theirs, Device.id), else_=new.excluded.id),
+        "label": registration.label or case((is_theirs, Device.label), else_=label),
+        **values,
+    }
+    device_id = conn.scalar(new.on_conflict_do_update(index_elements=["target_hash"], set_=again).returning(Device.id))
+    in_use = select(Device.id).where(is_theirs, Device.retired_at.is_(None)).order_by(Device.created_at.desc())
+    if stale := conn.scalars(in_use.offset(DEVICES_IN_USE)).all():
+        conn.execute(update(Device).where(Device.id.in_(stale)).values(retired_at=clock.now()))
+    device = row(conn, select(Device).where(Device.id == device_id))
+    assert device
+    return device
+
+
+def list_devices(conn: Connection, recipient_id: str) -> list[Device]:
+    """Those in use first, then the latest of the retired."""
+    get_recipient(conn, recipient_id)
+    theirs = select(Device).where(Device.recipient_id == recipient_id)
+    return rows(conn, theirs.order_by(Device.retired_at.is_not(None), Device.created_at.desc()).limit(LISTED))
+
+
+def remove_device(conn: Connection, recipient_id: str, device_id: str, actor: str) -> None:
+    if not conn.execute(delete(Device).where(Device.id == device_id, Device.recipient_id == recipient_id)).rowcount:
+        raise NotFound("This recipient has no such device.")
+    audit.record(conn, actor, "removed a device of", recipient_id)
+
+
+def _described(registration: Registration, push_hosts: Collection[str]) -> tuple[str, Json, str]:
+    """What makes it the same device, its target, and a label that gives the target away to nobody."""
+    if registration.subscription is None:
+        assert registration.token
+        return registration.token, {"token": registration.token}, f"App …{registration.token[-4:]}"
+    try:
+        host, path = split_endpoint(registration.subscription.endpoint, push_hosts)
+    except ValueError as error:
+        raise Invalid.field("subscription.endpoint", str(error)) from None
+    return host + path, registration.subscription.model_dump(), f"{browser_of(host) or 'Browser'} …{path[-4:]}"

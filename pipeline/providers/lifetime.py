@@ -1,0 +1,7 @@
+from pipeline import clock
+from pipeline.providers.protocol import Outgoing
+
+
+def seconds_left(message: Outgoing, longest: int) -> int:
+    """How long a provider may keep trying, so that nothing arrives after its expiry."""
+    return max(1, min(int((message.expires_at - clock.now()).total_seconds()), longest))

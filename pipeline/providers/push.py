@@ -1,0 +1,77 @@
+"""What Web Push and FCM have in common."""
+
+import json
+import threading
+import unicodedata
+from bisect import bisect_right
+from dataclasses import replace
+
+from pipeline.ids import new_id
+from pipeline.inbox.urls import linkable
+from pipeline.providers.protocol import Answer, Outgoing
+
+# Both take about 4,000 bytes, less their own wrapping, and some services take less than they should.
+PAYLOAD_BYTES = 3000
+TITLE_BYTES = 500
+URL_BYTES = 2000
+LONGEST_LIFE_SECONDS = 28 * 86400
+DEVICES_TO_BLAME_THE_PROVIDER = 3
+ELLIPSIS = "…"
+JOINER = "\u200d"
+
+
+def encoded(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def payload_of(message: Outgoing) -> dict[str, str]:
+    """`id`, `title`, `body` and maybe `url`, shortened to fit. A link is whole or absent."""
+    return _fitted(message.id, message.fields)
+
+
+def push_warnings(fields: dict[str, str]) -> list[str]:
+    """For the editor: what of these rendered fields would not reach a device as it is."""
+    payload, warnings = _fitted(new_id("msg"), fields), []
+    for name in ("title", "body"):
+        if payload[name] != fields.get(name, ""):
+            warnings.append(f"The {name} is too long for push, and will be cut after {len(payload[name]) - 1:,} characters.")
+    if fields.get("url") and "url" not in payload:
+        warnings.append(f"The link will be left out: it must be a web address of at most {URL_BYTES:,} bytes.")
+    return warnings
+
+
+def _fitted(message_id: str, fields: dict[str, str]) -> dict[str, str]:
+    payload = {"id": message_id, "title": fields["title"], "body": fields.get("body", "")}
+    if (url := linkable(fields.get("url"))) and len(encoded(url)) <= URL_BYTES:
+        payload["url"] = url
+    if len(encoded(payload)) > PAYLOAD_BYTES:
+        payload["title"] = _shortened(payload["title"], TITLE_BYTES)
+        payload["body"] = _shortened(payload["body"], PAYLOAD_BYTES - len(encoded(payload | {"body": ""})))
+    return payload
+
+
+def _shortened(text: str, room: int) -> str:
+    if len(encoded(text)) <= room:
+        return text
+    end = bisect_right(range(1, room), room, key=lambda length: len(encoded(text[:length] + ELLIPSIS)))
+    # An accent or a part of an emoji stays with its character.
+    while end and (unicodedata.category(text[end]) in ("Mn", "Mc", "Me", "Sk") or JOINER in text[end - 1 : end + 1]):
+        end -= 1
+    return text[:end] + ELLIPSIS
+
+
+class Blame:
+    """Keeps one troubled device from opening the circuit for everybody: it takes several, with no success between."""
+
+    def __init__(self) -> None:
+        self._failing: set[str] = set()
+        self._lock = threading.Lock()
+
+    def weigh(self, device: str, answer: Answer) -> Answer:
+        with self._lock:
+            if answer.verb == "accepted":
+                self._failing.clear()
+            elif answer.verb in ("retry", "unknown") and len(self._failing) < DEVICES_TO_BLAME_THE_PROVIDER:
+                self._failing.add(device)
+                return replace(answer, isolated=len(self._failing) < DEVICES_TO_BLAME_THE_PROVIDER)
+        return answer
