@@ -34,7 +34,9 @@ def push_warnings(fields: dict[str, str]) -> list[str]:
     payload, warnings = _fitted(new_id("msg"), fields), []
     for name in ("title", "body"):
         if payload[name] != fields.get(name, ""):
-            warnings.append(f"The {name} is too long for push, and will be cut after {len(payload[name]) - 1:,} characters.")
+            warnings.append(
+                f"The {name} is too long for push, and will be cut after {len(payload[name]) - 1:,} characters."
+            )
     if fields.get("url") and "url" not in payload:
         warnings.append(f"The link will be left out: it must be a web address of at most {URL_BYTES:,} bytes.")
     return warnings

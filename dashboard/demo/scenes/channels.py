@@ -1,0 +1,103 @@
+"""A forum that reaches people in its app, on their devices and by SMS. The sample app page is its front."""
+
+from random import Random
+
+from dashboard.demo.cast import PEOPLE
+from dashboard.demo.history import ACTOR
+from pipeline import publishing
+from pipeline.intake.devices import Registration, register_device
+from pipeline.intake.events import Call, accept
+from pipeline.intake.recipients import Origin, Person, save_people
+from pipeline.service import Service
+from pipeline.tracking.replies import obey_reply
+from templates_store.document import parse_document
+from templates_store.orm import Json
+
+VISITOR = PEOPLE[1]
+MENTION, PARCEL = "mention", "parcel-ready"
+EMAIL_AFTER_SECONDS = 30
+ROUNDS_PER_EVENT = 20
+_CROWD = PEOPLE[:12]
+_MENTIONS = (
+    ("Priya", "Trail map for the autumn hike", "Could you check the second stage? It looks steep."),
+    ("Tomáš", "Who has a spare tent?", "I think you lent yours to Liam last year."),
+    ("Grace", "Photos from Sněžka", "That sunrise shot is yours, isn't it?"),
+    ("Omar", "Train times on Saturday", "The 6:52 works if you can make it."),
+)
+
+
+def _mention(title: str, button: str) -> Json:
+    notice = {"title": title, "body": "{{ data.excerpt }}", "url": "{{ data.url }}"}
+    body = f'<p>{{{{ data.excerpt }}}}</p><p><a href="{{{{ data.url }}}}">{button}</a></p>'
+    return {"inapp": notice, "email": {"subject": title, "body": body}}
+
+
+def _parcel(title: str, body: str) -> Json:
+    return {
+        "push": {"title": title, "body": body},
+        "sms": {"body": f"{title}. {body}"},
+        "email": {"subject": title, "body": f"<p>{body}</p>"},
+    }
+
+
+def _data(service: Service, number: int) -> Json:
+    author, thread, excerpt = _MENTIONS[number % len(_MENTIONS)]
+    return {"author": author, "thread": thread, "excerpt": excerpt, "url": f"{service.public_url}/demo/app"}
+
+
+def _documents(service: Service) -> dict[str, Json]:
+    later = {"channel": "email", "after": f"{EMAIL_AFTER_SECONDS}s", "unless_read": True}
+    mention = {
+        "name": "Mention",
+        "category": "comments",
+        "sample": _data(service, 0),
+        "channels": [{"channel": "inapp"}, later],
+        "content": {
+            "en": _mention("{{ data.author }} mentioned you in “{{ data.thread }}”", "See the thread"),
+            "cs": _mention("{{ data.author }} vás zmiňuje ve vlákně „{{ data.thread }}“", "Zobrazit vlákno"),
+        },
+    }
+    parcel = {
+        "name": "Parcel ready",
+        "category": "orders",
+        "sample": {"locker": 14},
+        "routing": "first",
+        "channels": [{"channel": "push"}, {"channel": "sms"}, {"channel": "email"}],
+        "content": {
+            "en": _parcel("Your parcel is ready", "Collect it from locker {{ data.locker }} within two days."),
+            "cs": _parcel("Zásilka je připravena", "Vyzvedněte si ji do dvou dnů ze schránky číslo {{ data.locker }}."),
+        },
+    }
+    return {MENTION: mention, PARCEL: parcel}
+
+
+def mention_visitor(service: Service, number: int) -> None:
+    _post(service, MENTION, _data(service, number), [VISITOR.id])
+
+
+def _post(service: Service, template: str, data: Json, to: list[str]) -> None:
+    accept(service, Call.model_validate({"template": template, "data": data, "to": to}), ACTOR)
+
+
+def seed(service: Service) -> None:
+    for key, document in _documents(service).items():
+        publishing.save(service, key, parse_document(document), "editor@example.com")
+        publishing.publish(service, key, "admin@example.com", as_admin=True, note="First version")
+    # 555-01xx numbers are set aside for fiction.
+    phones = [Person(id=person.id, phone=f"+1202555{100 + index:04}") for index, person in enumerate(_CROWD)]
+    with service.db.write() as conn:
+        save_people(conn, phones, Origin(ACTOR, "api"))
+        for person in _CROWD[:4]:
+            for label in ("Pixel 9", "iPad")[: 1 + int(person.id) % 2]:
+                device = Registration(provider="fcm", token=f"demo-{person.id}-{label[0]}", label=label)
+                register_device(conn, person.id, device, ())
+        obey_reply(conn, "twilio", "demo", phones[-1].phone or "", "stop")
+    for number in range(3):
+        _post(service, MENTION, _data(service, number), [person.id for person in _CROWD[:2]])
+    _post(service, PARCEL, {"locker": 14}, [person.id for person in _CROWD])
+
+
+def tick(service: Service, turn: int) -> None:
+    if turn % ROUNDS_PER_EVENT == ROUNDS_PER_EVENT - 1:
+        chance = Random()
+        _post(service, PARCEL, {"locker": chance.randrange(1, 40)}, [chance.choice(_CROWD).id])
