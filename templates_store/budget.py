@@ -16,6 +16,10 @@ SECONDS = 2.0
 INTEGER_BITS = 1024
 
 
+class Overspent(TemplateRuntimeError):
+    pass
+
+
 class Budget:
     def __init__(self) -> None:
         self.steps = STEPS
@@ -25,13 +29,13 @@ class Budget:
     def step(self) -> None:
         self.steps -= 1
         if self.steps < 0 or time.thread_time() > self.deadline:
-            raise TemplateRuntimeError(f"the template does too much work (the limit is {STEPS:,} steps)")
+            raise Overspent(f"the template does too much work (the limit is {STEPS:,} steps)")
 
     def reserve(self, size: int) -> None:
         """Called before a value of this size is built."""
         self.characters -= max(size, 0)
         if size > OUTPUT or self.characters < 0:
-            raise TemplateRuntimeError(f"the template builds too much text (the limit is {OUTPUT:,} characters)")
+            raise Overspent(f"the template builds too much text (the limit is {OUTPUT:,} characters)")
 
     def weigh(self, value: Any) -> None:
         """Charges a value at its unfolded size: a list that holds itself twice, again and again, costs as much."""

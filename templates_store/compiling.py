@@ -1,11 +1,12 @@
 """Turns a document into what a version stores: ready Jinja sources that depend on nothing else."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
 from templates_store.brand import Brand
-from templates_store.document import Document, Email, EmailDigest, Notice, Sms
+from templates_store.document import Content, Document, Email, EmailDigest, Notice, Sms
 from templates_store.errors import BrokenTemplate, Problem
 from templates_store.fields import Outline, PhraseCall, located, outline_of
 from templates_store.layouts import Layout
@@ -56,6 +57,20 @@ def compile_document(document: Document, shared: Shared = BUILT_INS) -> Compiled
     if problems:
         raise BrokenTemplate(*problems)
     return compiler.compiled
+
+
+def layout_document(layout: Layout, body: str = "<p></p>", locale: str = "en") -> Document:
+    """The least document that shows a layout."""
+    email = Email(subject=layout.key, body=body, format="rich", layout=layout.key)
+    return Document(source_locale=locale, content={locale: Content(email=email)})
+
+
+def check_layout(layout: Layout, shared: Shared) -> None:
+    """Raises BrokenTemplate if no template could be set in it."""
+    try:
+        compile_document(layout_document(layout), shared)
+    except BrokenTemplate as error:
+        raise BrokenTemplate(*(replace(each, locale="", channel="") for each in error.problems)) from None
 
 
 class Compiler:

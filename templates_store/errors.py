@@ -73,9 +73,13 @@ class BrokenTemplate(Invalid):
 
     def placed(self, locale: str = "", channel: str = "", field: str = "") -> "BrokenTemplate":
         """The same problems, with the parts of their place that they do not know yet."""
-        return BrokenTemplate(
+        return type(self)(
             *(
                 replace(each, locale=each.locale or locale, channel=each.channel or channel, field=each.field or field)
                 for each in self.problems
             )
         )
+
+
+class Runaway(BrokenTemplate):
+    """A render spent its whole budget."""

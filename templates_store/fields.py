@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from jinja2 import Template, TemplateError, TemplateRuntimeError, TemplateSyntaxError, nodes
+from jinja2 import Template, TemplateError, TemplateSyntaxError, nodes
 
-from templates_store.budget import OUTPUT, fresh_budget
-from templates_store.errors import BrokenTemplate, Problem
-from templates_store.needs import Path, needed_paths
+from templates_store.budget import OUTPUT, Overspent, fresh_budget
+from templates_store.errors import BrokenTemplate, Problem, Runaway
+from templates_store.needs import Path, data_path, needed_paths
 from templates_store.sandbox import HTML, TEXT
 from templates_store.syntax import explain_syntax
 
@@ -29,6 +29,7 @@ class Outline:
     """What a field reads."""
 
     needs: set[Path]
+    reads: set[Path]
     names: set[str]
     phrases: list[PhraseCall]
 
@@ -62,15 +63,17 @@ def _loaded(source: str, html: bool) -> tuple[Template, Outline]:
 
 
 def _outline(tree: nodes.Template) -> Outline:
-    names, phrases = set(), []
-    for node in tree.find_all((nodes.Name, nodes.Call)):
-        if isinstance(node, nodes.Name):
+    reads, names, phrases = set(), set(), []
+    for node in tree.find_all((nodes.Name, nodes.Call, nodes.Getattr, nodes.Getitem)):
+        if path := data_path(node):
+            reads.add(path)
+        elif isinstance(node, nodes.Name):
             names.add(node.name)
         elif isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name == "t":
             if len(node.args) != 1 or not isinstance(key := node.args[0], nodes.Const):
                 raise TemplateSyntaxError('write the phrase’s key in quotes, as in `t("key", count=2)`', node.lineno)
             phrases.append(PhraseCall(str(key.value), frozenset(each.key for each in node.kwargs), node.lineno))
-    return Outline(needed_paths(tree), names, phrases)
+    return Outline(needed_paths(tree), reads, names, phrases)
 
 
 def run_field(template: Template, variables: Mapping[str, Any]) -> str:
@@ -80,10 +83,11 @@ def run_field(template: Template, variables: Mapping[str, Any]) -> str:
             for piece in template.generate(variables):
                 size += len(piece)
                 if size > OUTPUT:
-                    raise TemplateRuntimeError(f"the result is longer than the limit of {OUTPUT:,} characters")
+                    raise Overspent(f"the result is longer than the limit of {OUTPUT:,} characters")
                 pieces.append(piece)
     except Exception as error:  # Whatever a template and its data provoke must fail that message alone.
-        raise BrokenTemplate(Problem(_explain(error), _line(error))) from None
+        kind = Runaway if isinstance(error, Overspent) else BrokenTemplate
+        raise kind(Problem(_explain(error), _line(error))) from None
     return "".join(pieces)
 
 

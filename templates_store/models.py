@@ -48,11 +48,13 @@ class SharedPart(Base):
 
 
 class PublishRequest(Base):
-    """An editor asks an admin to publish a draft."""
+    """An editor asks an admin to publish."""
 
     __tablename__ = "publish_requests"
 
     template_key: Mapped[Key] = mapped_column(ForeignKey("templates.key", ondelete="CASCADE"), primary_key=True)
+    # `approvals.Pending`
+    source: Mapped[Key] = mapped_column(primary_key=True)
     revision: Mapped[int]
     asked_at: Mapped[datetime]
     asked_by: Mapped[str]

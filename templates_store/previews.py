@@ -12,11 +12,17 @@ from templates_store.shared import Shared, load_shared
 
 
 def preview(
-    conn: Connection, document: Document, channel: str, locale: str, data: Json, digest_count: int | None = None
+    conn: Connection,
+    document: Document,
+    channel: str,
+    locale: str,
+    data: Json,
+    digest_count: int | None = None,
+    links: Json | None = None,
 ) -> Rendered:
     """Compiles only the part that is shown, with the layouts and phrases as they are saved now."""
     renderer = part_renderer(document, load_shared(conn), channel, locale)
-    return renderer.render(channel, locale, sample_variables(data, locale, digest_count))
+    return renderer.render(channel, locale, sample_variables(data, locale, digest_count) | (links or {}))
 
 
 def part_renderer(document: Document, shared: Shared, channel: str, locale: str) -> Renderer:

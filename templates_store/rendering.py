@@ -11,7 +11,7 @@ from jinja2 import Template
 from templates_store.compiling import Compiled, CompiledPart
 from templates_store.document import Document
 from templates_store.errors import BrokenTemplate, Problem
-from templates_store.fields import load_field, run_field
+from templates_store.fields import load_field, located, run_field
 from templates_store.locales import choose_locale, direction, language_tag, start_side
 from templates_store.localising import LANGUAGE, Language
 from templates_store.orm import Json
@@ -84,6 +84,14 @@ class Renderer:
             fields["text"] = tidy(html_to_text(fields["html"]) if derived is None else derived)
         return Rendered(locale, fields, part.sender, part.reply_to)
 
+    def load_all(self) -> None:
+        """Otherwise each field is loaded when it is first rendered."""
+        for channel, locales in self.compiled.parts.items():
+            for locale, part in locales.items():
+                for name, source in (*part.fields.items(), *(part.digest or {}).items()):
+                    with located(locale, channel, "body"):
+                        self._template(source, name == "html")
+
     def _constants(self, locale: str) -> Json:
         """The variables that are the same for every message in this locale."""
         if locale not in self._by_locale:
@@ -112,7 +120,7 @@ def _traced(error: BrokenTemplate, origins: dict[int, Origin] | None) -> BrokenT
         return error
     (problem,) = error.problems
     line, field = origins.get(problem.line or 0, (None, ""))
-    return BrokenTemplate(replace(problem, line=line, field=field))
+    return type(error)(replace(problem, line=line, field=field))
 
 
 def _finished(name: str, text: str) -> str:

@@ -71,6 +71,18 @@ class Change:
         keys = (self.layouts.keys() & copied.layouts.keys()) or (self.phrases.keys() & copied.phrases.keys())
         return bool(keys or (self.brand and copied.brand))
 
+    def before(self, shared: Shared) -> "Change":
+        """What it replaces."""
+        layouts = {key: shared.layouts.get(key) for key in self.layouts}
+        return Change(self.brand and shared.brand, layouts, {key: shared.phrases.get(key) for key in self.phrases})
+
+    def without_unchanged(self, shared: Shared) -> "Change":
+        return Change(
+            None if self.brand == shared.brand else self.brand,
+            {key: layout for key, layout in self.layouts.items() if layout != shared.layouts.get(key)},
+            {key: phrase for key, phrase in self.phrases.items() if phrase != shared.phrases.get(key)},
+        )
+
     def names(self) -> list[str]:
         return [
             *(["the brand"] if self.brand else []),

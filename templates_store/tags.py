@@ -26,6 +26,7 @@ class HiddenTags:
     def __init__(self, source: str = "") -> None:
         self.tags: list[str] = []
         self.origins: list[Origin] = []
+        self.starts: list[int] = []
         self._prefix = f"zv{secrets.token_hex(4)}t"
         self.token = re.compile(rf"{self._prefix}(\d+)z")
         self.text = self.hide(source)
@@ -40,6 +41,7 @@ class HiddenTags:
                 return found[1]
             line, counted = line + source.count("\n", counted, found.start()), found.start()
             self.tags.append(found[0])
+            self.starts.append(found.start())
             self.origins.append(Origin(line, field))
             return f"{self._prefix}{len(self.tags) - 1}z"
 

@@ -6,14 +6,14 @@ from threading import Lock
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from templates_store.compiling import Compiled, compile_document
+from templates_store.compiling import Compiled
 from templates_store.document import Document
 from templates_store.drafts import get_template
-from templates_store.errors import BrokenTemplate, NotFound, Problem
+from templates_store.errors import NotFound
 from templates_store.models import Template, Version
-from templates_store.orm import Json, row, rows
-from templates_store.rendering import Renderer, digest_variable, sample_variables
-from templates_store.shared import BUILT_INS, Shared
+from templates_store.orm import row, rows
+from templates_store.rendering import Renderer
+from templates_store.shared import Shared
 
 CACHED_VERSIONS = 256
 _LIVE = select(Template.live_version, Template.secret_fields, Template.archived_at).where(
@@ -50,8 +50,7 @@ class Versions:
     def renderer(self, conn: Connection, key: str, number: int) -> Renderer:
         if found := self._renderers.get((key, number)):
             return found
-        version = get_version(conn, key, number)
-        found = Renderer(Document.model_validate(version.document), Compiled.model_validate(version.compiled))
+        found = load_renderer(conn, key, number)
         with self._lock:
             if len(self._renderers) >= CACHED_VERSIONS:
                 del self._renderers[next(iter(self._renderers))]
@@ -75,25 +74,16 @@ def list_versions(conn: Connection, key: str) -> list[Version]:
     return rows(conn, select(Version).where(Version.template_key == key).order_by(Version.number.desc()))
 
 
-def check_document(document: Document, shared: Shared = BUILT_INS) -> Compiled:
-    """Compiles the document and renders every locale and channel with its sample."""
-    renderer = Renderer(document, compile_document(document, shared))
-    problems: list[Problem] = []
-    for locale, channel, part in document.parts():
-        variables = sample_variables(document.sample, locale)
-        trials: list[Json] = [variables]
-        if part.digest:
-            event = {"data": document.sample, "created_at": datetime.now(UTC).isoformat()}
-            trials.append(variables | {"digest": digest_variable([event, event], 2)})
-        for trial in trials:
-            try:
-                if renderer.render(channel, locale, trial).fields.get("subject") == "":
-                    problems.append(Problem("the subject is empty", None, locale, channel, "subject"))
-            except BrokenTemplate as error:
-                problems += error.problems
-    if problems:
-        raise BrokenTemplate(*problems)
-    return renderer.compiled
+def load_renderer(conn: Connection, key: str, number: int) -> Renderer:
+    version = get_version(conn, key, number)
+    return Renderer(Document.model_validate(version.document), Compiled.model_validate(version.compiled))
+
+
+def live_copies(conn: Connection) -> dict[str, Shared]:
+    """What the live version of each template in use has copied in, by key."""
+    live = (Template.key == Version.template_key) & (Template.live_version == Version.number)
+    query = select(Template.key, Version.compiled["shared"]).join(Version, live).where(Template.archived_at.is_(None))
+    return {key: Shared.model_validate(copies or {}) for key, copies in conn.execute(query.order_by(Template.key))}
 
 
 def add_version(conn: Connection, key: str, document: Document, compiled: Compiled, author: str, note: str) -> int:

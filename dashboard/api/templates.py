@@ -4,19 +4,33 @@ from pydantic import Field
 from dashboard.api.common import Input, Output, scope
 from dashboard.context import actor, service
 from pipeline import publishing
-from templates_store.document import Document
+from templates_store.document import Channel, Document, Locale, parse_document
 from templates_store.drafts import get_template
 from templates_store.orm import Json
+from templates_store.previews import preview
+from templates_store.sms import measure
 
 api = APIBlueprint("templates_api", __name__, tag="Templates")
 
 
 class Publication(Input):
     note: str = Field("", max_length=1000)
+    force: bool = Field(False, description="Publish although real events would fail. The sample must still render.")
+
+
+class Rollback(Publication):
+    version: int = Field(ge=1, lt=2**31)
 
 
 class Published(Output):
     version: int
+
+
+class PreviewOf(Input):
+    channel: Channel = "email"
+    locale: Locale | None = Field(None, description="The recipient's; by default the source locale.")
+    data: Json | None = Field(None, description="By default the draft's sample.")
+    digest_count: int | None = Field(None, ge=2, le=1_000_000, description="Shows a digest of this many events.")
 
 
 @api.put("/templates/<key>")
@@ -44,5 +58,39 @@ def read_template(key: str) -> Json:
 @api.input(Publication, arg_name="body")
 @api.output(Published)
 def publish_template(key: str, body: Publication) -> Published:
-    """Check the draft and make it live"""
-    return Published(version=publishing.publish(service(), key, actor(), as_admin=True, note=body.note))
+    """Check the draft and make it live
+
+    It must render in every locale and channel with its sample, and with the data of recent and waiting events.
+    """
+    number = publishing.publish(service(), key, actor(), as_admin=True, note=body.note, force=body.force)
+    return Published(version=number)
+
+
+@api.post("/templates/<key>/rollback")
+@scope(api, "manage")
+@api.input(Rollback, arg_name="body")
+@api.output(Published)
+def roll_back_template(key: str, body: Rollback) -> Published:
+    """Publish an earlier version again
+
+    It becomes a new version, after the same checks. The draft is untouched.
+    """
+    number = publishing.rollback(service(), key, body.version, actor(), as_admin=True, note=body.note, force=body.force)
+    return Published(version=number)
+
+
+@api.post("/templates/<key>/preview")
+@scope(api, "manage")
+@api.input(PreviewOf, arg_name="body")
+def preview_template(key: str, body: PreviewOf) -> Json:
+    """Render the draft for a made-up recipient
+
+    Answers with the `locale` used and the channel's fields: `subject`, `html` and `text`, or `title`, `body` and
+    `url`. An SMS adds `segments`, `encoding`, `units` and its `costly` characters.
+    """
+    with service().db.read() as conn:
+        document = parse_document(get_template(conn, key).draft)
+        data = document.sample if body.data is None else body.data
+        shown = preview(conn, document, body.channel, body.locale or document.source_locale, data, body.digest_count)
+    size = vars(measure(shown.fields["body"])) if body.channel == "sms" else {}
+    return {"locale": shown.locale, **shown.fields, **size}

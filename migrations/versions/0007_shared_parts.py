@@ -22,6 +22,7 @@ def upgrade() -> None:
     op.create_table(
         "publish_requests",
         sa.Column("template_key", KEY, nullable=False),
+        sa.Column("source", KEY, nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("asked_at", sa.DateTime(), nullable=False),
         sa.Column("asked_by", sa.Text(), nullable=False),
@@ -31,5 +32,5 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["template_key"], ["templates.key"], name=op.f("fk_publish_requests_template_key"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("template_key", name=op.f("pk_publish_requests")),
+        sa.PrimaryKeyConstraint("template_key", "source", name=op.f("pk_publish_requests")),
     )

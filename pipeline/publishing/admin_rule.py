@@ -1,0 +1,32 @@
+"""What only an admin may make live, by whatever way."""
+
+from sqlalchemy import Connection
+
+from templates_store.document import Document, Email, parse_document
+from templates_store.models import Template
+from templates_store.versions import get_version
+
+
+def needs_admin(conn: Connection, template: Template, document: Document) -> str | None:
+    """Why an editor may not make this document live."""
+    if template.secret_fields or document.secret_fields:
+        return "the template holds secrets"
+    number = template.live_version
+    live = parse_document(get_version(conn, template.key, number).document) if number else None
+    if document.mandatory != (live.mandatory if live else False):
+        return "it changes whether the template is mandatory"
+    if document.priority != (live.priority if live else "normal"):
+        return "it changes the priority"
+    if _changes_sender(_senders(live) if live else {}, _senders(document)):
+        return "it changes the sender"
+    return None
+
+
+def _senders(document: Document) -> dict[str, str | None]:
+    return {locale: part.sender for locale, _, part in document.parts() if isinstance(part, Email)}
+
+
+def _changes_sender(before: dict[str, str | None], after: dict[str, str | None]) -> bool:
+    """A new translation may use any sender that the live version uses."""
+    allowed = set(before.values()) or {None}
+    return any(sender not in ({before[locale]} if locale in before else allowed) for locale, sender in after.items())

@@ -1,0 +1,168 @@
+"""The check before publishing: the sample, real events and the warnings, in one report."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from templates_store.checks.child import run_in_child
+from templates_store.checks.evidence import Evidence
+from templates_store.checks.reads import names_in, where_read, written_fields
+from templates_store.checks.trial import Case, Outcome, Trial
+from templates_store.checks.warnings import sample_warnings, size_warnings, source_warnings
+from templates_store.errors import Problem
+from templates_store.fields import outline_of
+from templates_store.needs import Path, missing_paths
+from templates_store.orm import Json
+from templates_store.rendering import SAMPLE_RECIPIENT, Renderer
+from templates_store.spelling import did_you_mean, nearest
+
+# Fewer renders than this are over before a new process could start.
+LONG = 400
+MOST_NAMED = 20
+_MISSING = re.compile(r"`(.*)` is missing", re.DOTALL)
+_OTHER_NAMES = {*SAMPLE_RECIPIENT, "data", "recipient", "digest", "brand", "unsubscribe_url", "preferences_url"}
+
+
+@dataclass
+class Report:
+    errors: list[Problem] = field(default_factory=list)
+    """It does not compile, or does not render with its own sample."""
+    risks: list[Problem] = field(default_factory=list)
+    """It would fail with what the app sends. An admin may publish all the same."""
+    warnings: list[Problem] = field(default_factory=list)
+
+    def blocking(self, force: bool = False) -> list[Problem]:
+        return self.errors if force else [*self.errors, *self.risks]
+
+
+class Check:
+    """`proven` are the fields that the app is known to send without an event to show it; None asks for no proof."""
+
+    def __init__(self, renderer: Renderer, evidence: Evidence, proven: list[Path] | None) -> None:
+        self.report = Report()
+        self._renderer, self._evidence, self._proven = renderer, evidence, proven
+        self._document, self._compiled = renderer.document, renderer.compiled
+        # Events with the same data are rendered once.
+        self._counts = Counter((event.data, event.is_wiped) for event in evidence.events)
+        self._waiting = Counter((event.data, event.is_wiped) for event in evidence.events if event.is_waiting)
+        sent_on = {rule.channel for rule in self._document.rules} | evidence.waiting_channels
+        channels = [channel for channel in self._compiled.parts if channel in sent_on]
+        sample = Case.of(self._document.sample, list(self._compiled.parts))
+        real = [
+            Case(data=data, masked=evidence.secret_fields if wiped else [], channels=channels)
+            for data, wiped in self._counts
+        ]
+        self._trial = Trial(document=self._document, compiled=self._compiled, cases=[sample, *real])
+        self.total = len(self._trial.cases)
+        self.is_long = self._trial.renders() > LONG
+
+    def steps(self) -> Iterator[int]:
+        """Yields how many of `total` cases are done. The report is ready when it ends."""
+        outcomes = []
+        for outcome in run_in_child(self._trial) if self.is_long else self._trial.run():
+            outcomes.append(outcome)
+            yield len(outcomes)
+        self.report.errors = list(self._sample_errors(outcomes[0]))
+        self.report.risks = [*self._lacking_fields(), *self._failures(outcomes[1:]), *self._stranded()]
+        sizes = {channel: max(each.sizes.get(channel, 0) for each in outcomes) for channel in self._compiled.parts}
+        self.report.warnings = list(size_warnings(sizes))
+
+    def add_warnings(self) -> None:
+        """For a reader, after the steps: these take longer than a short check, and stop nothing."""
+        found = [*self.report.warnings, *self._misspelt_options(), *source_warnings(self._renderer)]
+        if not self.report.errors:
+            found += sample_warnings(self._renderer)
+        self.report.warnings = list(dict.fromkeys(found))
+
+    @cached_property
+    def _data(self) -> list[Json]:
+        return [case.values() for case in self._trial.cases[1:]]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return names_in(self._data[::-1]) | names_in([self._document.sample])
+
+    def _at(self, path: Path, text: str) -> Problem:
+        hint = did_you_mean(path[-1], self._known - {name for need in self._compiled.needs for name in need})
+        hint = hint or did_you_mean(path[-1], self._known)
+        return where_read(path, f"`{'.'.join(path)}` {text}{hint}", self._document, self._compiled.shared)
+
+    def _sample_errors(self, outcome: Outcome) -> Iterator[Problem]:
+        lacking = [path for path in self._compiled.needs if missing_paths([path], self._document.sample)]
+        yield from (self._at(path, "is missing in the sample") for path in lacking[:MOST_NAMED])
+        for problem in dict.fromkeys(outcome.problems):
+            if (name := _missing_name(problem)) is None:
+                yield problem
+            elif not any(name in path for path in lacking):
+                yield replace(problem, text=problem.text + self._hint(name))
+
+    def _hint(self, name: str) -> str:
+        if name in self._document.sample or name in SAMPLE_RECIPIENT:
+            return f": did you mean `{'data' if name in self._document.sample else 'recipient'}.{name}`?"
+        return did_you_mean(name, self._known | _OTHER_NAMES)
+
+    @cached_property
+    def _lacks(self) -> dict[Path, list[int]]:
+        """The cases that lack each needed field."""
+        needs = self._compiled.needs
+        return {path: [n for n, data in enumerate(self._data) if missing_paths([path], data)] for path in needs}
+
+    def _in_events(self, cases: list[int]) -> str:
+        keys = list(self._counts)
+        return self._evidence.described(*(sum(each[keys[n]] for n in cases) for each in (self._counts, self._waiting)))
+
+    def _lacking_fields(self) -> Iterator[Problem]:
+        asks_proof = self._proven is not None and not self._evidence.broadcasts_only and not self._data
+        lacking = [path for path, cases in self._lacks.items() if cases or (asks_proof and self._is_new(path))]
+        for path in lacking[:MOST_NAMED]:
+            if cases := self._lacks[path]:
+                yield self._at(path, f"is missing in {self._in_events(cases)}")
+            else:
+                yield self._at(path, "is new, and no event shows that the app sends it")
+
+    def _is_new(self, path: Path) -> bool:
+        return not any(proven[: len(path)] == path for proven in self._proven or ())
+
+    def _failures(self, outcomes: list[Outcome]) -> Iterator[Problem]:
+        named = {name for path, cases in self._lacks.items() if cases for name in path}
+        failed: defaultdict[Problem, list[int]] = defaultdict(list)
+        for number, outcome in enumerate(outcomes):
+            for problem in dict.fromkeys(map(self._without_values, outcome.problems)):
+                # A mask is no number or date, so a wiped event can show only what is missing.
+                is_excused = self._trial.cases[number + 1].masked and not outcome.is_last and not _missing_name(problem)
+                if _missing_name(problem) not in named and not is_excused:
+                    failed[problem].append(number)
+        for problem, cases in failed.items():
+            if not any(error.text.startswith(problem.text) for error in self.report.errors):
+                name = _missing_name(problem)
+                ending = f" in {self._in_events(cases)}" + (did_you_mean(name, self._known) if name else "")
+                yield replace(problem, text=problem.text + ("" if name else ",") + ending)
+
+    @cached_property
+    def _sources(self) -> str:
+        parts = (part for locales in self._compiled.parts.values() for part in locales.values())
+        return "\n".join({source for part in parts for source in part.sources()})
+
+    def _without_values(self, problem: Problem) -> Problem:
+        """In `data.labels[data.code]` the missing name is an event's value, which editors may not see."""
+        name = _missing_name(problem)
+        return replace(problem, text="a looked-up value is missing") if name and name not in self._sources else problem
+
+    def _stranded(self) -> Iterator[Problem]:
+        for channel in sorted(self._evidence.waiting_channels - set(self._document.source.channels())):
+            yield Problem("messages are waiting on this channel, and would find no content", channel=channel)
+
+    def _misspelt_options(self) -> Iterator[Problem]:
+        """A misspelt field under a condition or a default fails nothing, and so is never noticed."""
+        fields = written_fields(self._document)
+        outlines = (outline_of(source, html=on == "email" and name.endswith("body")) for _, on, name, source in fields)
+        optional = {path for outline in outlines for path in outline.reads} - {*self._compiled.needs}
+        for path in sorted(optional)[:200]:
+            if path[-1] not in self._known and nearest(path[-1], self._known):
+                yield self._at(path, "is in neither the sample nor any event")
+
+
+def _missing_name(problem: Problem) -> str | None:
+    return found[1] if (found := _MISSING.fullmatch(problem.text)) else None

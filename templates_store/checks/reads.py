@@ -1,0 +1,52 @@
+"""Where a document reads a field of `data`, and what it may have meant."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from templates_store.compiling import WRITTEN_FIELDS
+from templates_store.document import Document
+from templates_store.errors import Problem
+from templates_store.needs import Path
+from templates_store.orm import Json
+from templates_store.shared import Shared
+from templates_store.tags import TAG
+
+MOST_NAMES = 2000
+
+
+def written_fields(document: Document) -> Iterator[tuple[str, str, str, str]]:
+    """Locale, channel, field and source."""
+    for locale, channel, part in document.parts():
+        for prefix, written in (("", part), ("digest ", part.digest)):
+            for name in WRITTEN_FIELDS:
+                if source := getattr(written, name, None):
+                    yield locale, channel, prefix + name, source
+
+
+def line_of(source: str, position: int) -> int:
+    return source.count("\n", 0, position) + 1
+
+
+def where_read(path: Path, text: str, document: Document, shared: Shared) -> Problem:
+    """A problem placed at the first tag that reads the path."""
+    reads = re.compile(r"\bdata" + "".join(rf"""[\s.\["'\]]+{re.escape(key)}""" for key in path) + r"(?!\w)")
+    layouts = (("", "email", f"layout {key}", layout.source) for key, layout in shared.layouts.items())
+    for locale, channel, field, source in (*written_fields(document), *layouts):
+        if path[-1] in source and (tag := next((each for each in TAG.finditer(source) if reads.search(each[0])), None)):
+            return Problem(text, line_of(source, tag.start()), locale, channel, field)
+    return Problem(text)
+
+
+def names_in(values: Iterable[Json]) -> set[str]:
+    """Keys at any depth, without those that look more like values, such as addresses."""
+    names: set[str] = set()
+    pending: list[Any] = list(values)
+    while pending and len(names) < MOST_NAMES:
+        value = pending.pop()
+        if isinstance(value, dict):
+            names.update(key for key in value if key.isidentifier())
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value[:3]
+    return names

@@ -1,0 +1,98 @@
+"""Renders a compiled document in every locale and channel, with one set of data after another."""
+
+import json
+import time
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from templates_store.compiling import Compiled
+from templates_store.document import Document
+from templates_store.errors import BrokenTemplate, Problem, Runaway
+from templates_store.masking import mask_data
+from templates_store.orm import Json
+from templates_store.rendering import Rendered, Renderer, sample_variables
+
+# Processor time. The allowance grows with the work done, so a slow template is stopped early however long the list.
+FIRST_SECONDS = 4.0
+SECONDS_PER_RENDER = 0.05
+MOST_SECONDS = 120
+TOO_SLOW = Problem("rendering takes too long; make the template simpler")
+
+
+class Case(BaseModel):
+    data: str
+    """As JSON."""
+    masked: list[str] = []
+    """The secret fields whose values were wiped."""
+    channels: list[str]
+
+    @classmethod
+    def of(cls, data: Json, channels: list[str]) -> "Case":
+        return cls(data=json.dumps(data), channels=channels)
+
+    def values(self) -> Json:
+        return mask_data(json.loads(self.data), self.masked)
+
+
+class Outcome(BaseModel):
+    problems: list[Problem] = []
+    sizes: dict[str, int] = {}
+    """The largest message on each channel, in bytes."""
+    is_last: bool = False
+    """The template ran away, and no further case was tried."""
+
+
+class Trial(BaseModel):
+    document: Document
+    compiled: Compiled
+    cases: list[Case]
+
+    def places(self, case: Case) -> Iterator[tuple[str, str, int | None]]:
+        """Each channel and locale, again with a digest's count where it has digest content."""
+        for channel in case.channels:
+            for locale, part in self.compiled.parts[channel].items():
+                yield channel, locale, None
+                if part.digest:
+                    yield channel, locale, 2
+
+    def renders(self) -> int:
+        return sum(1 for case in self.cases for _ in self.places(case))
+
+    def run(self) -> Iterator[Outcome]:
+        """One outcome for each case, in order."""
+        renderer, allowed = Renderer(self.document, self.compiled), FIRST_SECONDS
+        try:
+            renderer.load_all()
+        except BrokenTemplate as error:
+            yield Outcome(problems=list(error.problems), is_last=True)
+            return
+        began = time.thread_time()
+        for case in self.cases:
+            outcome, data = Outcome(), case.values()
+            for channel, locale, count in self.places(case):
+                _try(renderer, channel, locale, sample_variables(data, locale, count), outcome)
+                allowed = min(allowed + SECONDS_PER_RENDER, MOST_SECONDS)
+                if time.thread_time() - began > allowed:
+                    outcome.is_last, outcome.problems = True, outcome.problems or [TOO_SLOW]
+                if outcome.is_last:
+                    yield outcome
+                    return
+            yield outcome
+
+
+def _try(renderer: Renderer, channel: str, locale: str, variables: Json, outcome: Outcome) -> None:
+    try:
+        rendered = renderer.render(channel, locale, variables)
+    except BrokenTemplate as error:
+        outcome.problems += error.problems
+        outcome.is_last = isinstance(error, Runaway)
+        return
+    outcome.sizes[channel] = max(outcome.sizes.get(channel, 0), _size(rendered))
+    if rendered.fields.get("subject") == "":
+        outcome.problems.append(Problem("the subject is empty", None, locale, channel, "subject"))
+
+
+def _size(rendered: Rendered) -> int:
+    fields = rendered.fields
+    return len((fields.get("html") or "".join(fields.values())).encode(errors="replace"))

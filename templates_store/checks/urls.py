@@ -1,0 +1,46 @@
+"""Values that are put into a URL without being encoded, and the fix."""
+
+import re
+
+from templates_store.compiling import WRITTEN_FIELDS
+from templates_store.document import Document
+from templates_store.tags import HiddenTags
+
+_ATTRIBUTE = re.compile(r"""\b(?:href|src)\s*=\s*("[^"]*+"|'[^']*+')|https?://[^\s"'<>]+""", re.IGNORECASE)
+_ENCODED = re.compile(r"\|\s*(urlencode|int|length|count)\b|\bloop\.|\bmail\.")
+_PRINTED = re.compile(r"(\{\{[-+]?\s*)(.*?)(\s*-?\}\})", re.DOTALL)
+
+
+def unencoded(hidden: HiddenTags, *, whole_url: bool = False) -> list[int]:
+    """The numbers of the tags. One that starts a URL, or is its host, is meant to be written as it is."""
+    numbers = []
+    for url in [hidden.text] if whole_url else (found[0] for found in _ATTRIBUTE.finditer(hidden.text)):
+        if tail := re.search(r"\?|(?<![/:])/(?!/)", url):
+            numbers += hidden.numbers_in(url[tail.start() :])
+    return [n for n in numbers if hidden.tags[n].startswith("{{") and not _ENCODED.search(hidden.tags[n])]
+
+
+def with_urlencode(tag: str) -> str:
+    printed = _PRINTED.fullmatch(tag)
+    assert printed
+    is_plain = re.fullmatch(r"[\w.]+(\s*\|\s*\w+(\([^()]*\))?)*", printed[2])
+    return f"{printed[1]}{printed[2] if is_plain else f'({printed[2]})'} | urlencode{printed[3]}"
+
+
+def encode_urls(source: str, *, whole_url: bool = False) -> str:
+    """The source with `| urlencode` wherever it is lacking, and nothing else changed."""
+    hidden = HiddenTags(source)
+    for number in reversed(unencoded(hidden, whole_url=whole_url)):
+        start, tag = hidden.starts[number], hidden.tags[number]
+        source = source[:start] + with_urlencode(tag) + source[start + len(tag) :]
+    return source
+
+
+def encode_document_urls(document: Document) -> Document:
+    fixed = document.model_copy(deep=True)
+    for _, _, part in fixed.parts():
+        for written in filter(None, (part, part.digest)):
+            for name in WRITTEN_FIELDS:
+                if source := getattr(written, name, None):
+                    setattr(written, name, encode_urls(source, whole_url=name == "url"))
+    return fixed
