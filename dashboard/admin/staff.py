@@ -4,9 +4,13 @@ from flask_admin import expose
 
 from dashboard import guards
 from dashboard.admin.screen import Screen, flashing
+from dashboard.auth import sso, totp
+from dashboard.auth.invitations import LIFETIMES, mail_link, password_link, purpose_for
+from dashboard.auth.models import Staff
 from dashboard.auth.roles import Permission
-from dashboard.auth.staff import change_access, create_staff, get_staff, hash_password, list_staff, set_password
+from dashboard.auth.staff import change_access, create_staff, get_staff, list_staff
 from dashboard.context import actor, service
+from pipeline import audit
 
 
 class StaffView(Screen):
@@ -15,28 +19,40 @@ class StaffView(Screen):
 
     @expose("/")
     @guards.staff(Permission.ADMINISTER)
-    def index(self) -> str:
+    def index(self, **link: object) -> str:
         with service().db.read() as conn:
-            return self.render("admin/staff.html", everyone=list_staff(conn))
+            return self.render("admin/staff.html", everyone=list_staff(conn), **link)
 
-    @expose("/add", methods=["POST"])
+    @expose("/", methods=["POST"])
     @guards.staff(Permission.ADMINISTER)
     def add(self) -> ResponseReturnValue:
         with flashing():
-            password_hash = hash_password(request.form["password"])
             with service().db.write() as conn:
-                staff = create_staff(conn, request.form["email"], request.form.getlist("roles"), password_hash, actor())
-            flash(f"{staff.email} can now log in.", "good")
-        return self.go()
+                staff = create_staff(conn, request.form["email"], request.form.getlist("roles"), None, actor())
+            return self._with_link(staff)
+        return self.index(), 422
 
     @expose("/<staff_id>", methods=["POST"])
     @guards.staff(Permission.ADMINISTER)
     def change(self, staff_id: str) -> ResponseReturnValue:
-        with flashing():
-            password_hash = hash_password(request.form["password"]) if request.form.get("password") else None
-            with service().db.write() as conn:
-                change_access(conn, staff_id, request.form.getlist("roles"), "active" in request.form, actor())
-                if password_hash:
-                    set_password(conn, get_staff(conn, staff_id), password_hash, actor())
+        with flashing(), service().db.write() as conn:
+            change_access(conn, staff_id, request.form.getlist("roles"), "active" in request.form, actor())
+            for name, undo in (("totp", totp.turn_off), ("sso", sso.disconnect)):
+                if name in request.form.getlist("undo"):
+                    undo(conn, get_staff(conn, staff_id), actor())
             flash("Saved.", "good")
         return self.go()
+
+    @expose("/<staff_id>/link", methods=["POST"])
+    @guards.staff(Permission.ADMINISTER)
+    def link(self, staff_id: str) -> str:
+        with service().db.write() as conn:
+            staff = get_staff(conn, staff_id)
+            audit.record(conn, actor(), "made a password link for", staff.email)
+        return self._with_link(staff)
+
+    def _with_link(self, staff: Staff) -> str:
+        """Shown in this answer only: a flash would put the link into a cookie."""
+        url = password_link(service(), staff)
+        mailed = mail_link(service(), staff, url)
+        return self.index(holder=staff, url=url, mailed=mailed, lifetime=LIFETIMES[purpose_for(staff)])

@@ -8,6 +8,7 @@ from templates_store.orm import Base, Key, Serial
 
 class Staff(Base):
     __tablename__ = "staff"
+    __table_args__ = (Index(None, "sso_subject", unique=True),)
 
     id: Mapped[Key] = mapped_column(primary_key=True)
     email: Mapped[Key] = mapped_column(unique=True)
@@ -19,6 +20,11 @@ class Staff(Base):
     login_token: Mapped[Key] = mapped_column(unique=True)
     created_at: Mapped[datetime]
     last_login_at: Mapped[datetime | None]
+    # A hash of the identity provider and its own id for the person, which outlasts a change of address.
+    sso_subject: Mapped[Key | None]
+    totp_secret: Mapped[str | None]
+    # The half-minute of the last code used, so that no code works twice.
+    totp_step: Mapped[int | None]
 
 
 class LoginAttempt(Base):

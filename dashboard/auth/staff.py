@@ -95,6 +95,10 @@ def set_password(conn: Connection, staff: Staff, password_hash: str, actor: str)
     return get_staff(conn, staff.id)
 
 
+def end_log_ins(conn: Connection, staff: Staff) -> None:
+    conn.execute(update(Staff).where(Staff.id == staff.id).values(login_token=_token()))
+
+
 def set_timezone(conn: Connection, staff: Staff, name: str) -> None:
     try:
         conn.execute(update(Staff).where(Staff.id == staff.id).values(timezone=clock.checked_zone(name)))
@@ -102,8 +106,9 @@ def set_timezone(conn: Connection, staff: Staff, name: str) -> None:
         raise Invalid.field("timezone", str(error)) from None
 
 
-def get_staff(conn: Connection, staff_id: str) -> Staff:
-    if staff := row(conn, select(Staff).where(Staff.id == staff_id)):
+def get_staff(conn: Connection, staff_id: str, *, lock: bool = False) -> Staff:
+    query = select(Staff).where(Staff.id == staff_id)
+    if staff := row(conn, query.with_for_update() if lock else query):
         return staff
     raise NotFound("There is no such member of staff.")
 

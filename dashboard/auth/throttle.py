@@ -11,6 +11,7 @@ from pipeline.db import Database
 WINDOW = timedelta(minutes=15)
 # The tightest limit is on the pair, so that a stranger's guesses do not lock the owner out so easily.
 PER_PAIR, PER_EMAIL, PER_SOURCE = 5, 25, 50
+TOO_MANY = "Too many attempts. Wait 15 minutes and try again."
 
 
 def may_try(db: Database, email: str, source: str) -> bool:

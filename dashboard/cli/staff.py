@@ -4,7 +4,7 @@ import click
 
 from dashboard.auth.roles import ROLES
 from dashboard.cli.opening import open_service
-from pipeline.audit import COMMAND_LINE
+from pipeline.audit import COMMAND_LINE, record
 
 
 @click.group()
@@ -29,6 +29,26 @@ def create(email: str, roles: tuple[str, ...], password_stdin: bool) -> None:
     with service.db.write() as conn:
         created = create_staff(conn, email, roles, password_hash, COMMAND_LINE)
     click.echo(f"{created.email} can log in at {service.public_url}/login")
+
+
+@staff.command()
+@click.argument("email")
+@click.option("--two-step-off", is_flag=True, help="Also turn off their two-step log-in, for a lost phone.")
+def reset(email: str, two_step_off: bool) -> None:
+    """Print a link by which somebody chooses a new password."""
+    from dashboard.auth import totp
+    from dashboard.auth.invitations import password_link
+    from dashboard.auth.staff import find_staff
+
+    service = open_service()
+    with service.db.write() as conn:
+        found = find_staff(conn, email)
+        if found is None or not found.active:
+            raise click.ClickException(f"{email} has no active log-in.")
+        if two_step_off:
+            totp.turn_off(conn, found, COMMAND_LINE)
+        record(conn, COMMAND_LINE, "made a password link for", found.email)
+    click.echo(password_link(service, found))
 
 
 COMMANDS = [staff]

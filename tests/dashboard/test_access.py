@@ -1,5 +1,8 @@
 import re
+import threading
 from datetime import timedelta
+
+import pyotp
 
 from dashboard.auth.staff import find_staff
 from tests.site import PASSWORD, Visitor
@@ -43,3 +46,67 @@ def test_a_key_is_shown_once_works_until_revoked_and_is_audited(site):
     admin.submit(re.search(r'action="([^"]+/revoke)"', page)[1])
     assert site.api("GET", "/stats", headers=bearer).status_code == 401
     assert "revoked the API key" in admin.page("/admin/audit/?subject=Shop")
+
+
+def link_in(text):
+    return re.search(r"http://localhost/login/password/[\w.-]+", text)[0]
+
+
+def test_an_invitation_is_mailed_and_works_once(site, sendgrid):
+    admin = site.staff("admin")
+    assert 'value="eva@example.com"' in admin.submit("/admin/staff/", email="eva@example.com").text
+    page = admin.submit("/admin/staff/", email="eva@example.com", roles="editor").text
+    (mail,), eva = sendgrid.mails, Visitor(site.app)
+    assert "We have mailed" in page and (link := link_in(page)) == link_in(mail.text)
+    assert eva.get(link[:-2]).status_code == 410 and eva.get(link).status_code == 200
+    assert eva.submit(link, password="short").status_code == 422
+    assert "Your password is set" in eva.submit(link, password=PASSWORD).text
+    assert eva.submit(link, password="another long password").status_code == 410
+    assert log_in(site, "eva@example.com").status_code == 303
+
+
+def test_without_a_provider_an_admin_copies_a_link_that_runs_out(open_site, clock):
+    site = open_site()
+    admin, support = site.staff("admin"), site.staff("support")
+    assert "zvonek staff reset" in support.page("/login/forgotten")
+    page = admin.submit(f"/admin/staff/{staff_id(site, 'support')}/link").text
+    assert "has not been mailed" in page and support.get(link_in(page)).status_code == 200
+    clock.shift(timedelta(hours=3))
+    assert support.get(link_in(page)).status_code == 410
+
+
+def test_a_forgotten_password_tells_nothing_of_who_has_a_log_in(site, sendgrid):
+    support, stranger = site.staff("support"), Visitor(site.app)
+    for address in ("nobody@example.com", "support@example.com"):
+        assert "a link is on its way" in stranger.submit("/login/forgotten", email=address).text
+    for thread in threading.enumerate():
+        if "mail_link" in thread.name:
+            thread.join()
+    (mail,) = sendgrid.mails
+    stranger.submit(link_in(mail.text), password="another long password")
+    assert support.get("/admin/").status_code == stranger.get("/admin/").status_code == 302
+    asked = [stranger.submit("/login/forgotten", email="nobody@example.com").status_code for _ in range(5)]
+    assert asked == [200] * 4 + [429]
+
+
+def test_two_step_log_in_takes_each_code_once_and_cannot_be_guessed(site, clock):
+    editor, address = site.staff("editor"), "editor@example.com"
+    codes = pyotp.TOTP(re.search(r'name="secret" value="(\w+)"', editor.page("/admin/account/two-step"))[1])
+    set_up = {"secret": codes.secret, "present": PASSWORD}
+    assert codes.secret in editor.submit("/admin/account/two-step", **set_up, code="ž").text
+    assert "is on" in editor.submit("/admin/account/two-step", **set_up, code=codes.now()).text
+
+    def halfway():
+        visitor = Visitor(site.app)
+        visitor.submit("/login", email=address, password=PASSWORD)
+        assert visitor.get("/admin/").status_code == 302
+        return visitor
+
+    assert Visitor(site.app).submit("/login/code", follow=False, code=codes.now()).location == "/login"
+    clock.shift(timedelta(minutes=1))
+    code = codes.now()
+    assert halfway().submit("/login/code?next=/admin/account/", follow=False, code=code).location == "/admin/account/"
+    assert [halfway().submit("/login/code", code=code).status_code for _ in range(3)] == [401, 401, 429]
+    clock.shift(timedelta(minutes=16))
+    site.staff("admin").submit(f"/admin/staff/{staff_id(site, 'editor')}", roles="editor", active="yes", undo="totp")
+    assert log_in(site, address).location == "/admin/"

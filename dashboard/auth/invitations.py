@@ -1,0 +1,86 @@
+"""Links by which staff choose a password: an invitation, or a reset.
+
+A link is signed over the person's log-in token. Setting a password or deactivating them replaces that token, so a link
+works once and needs no row.
+"""
+
+import hashlib
+import logging
+from datetime import timedelta
+from typing import Literal
+
+from itsdangerous import BadData, URLSafeSerializer
+from markupsafe import Markup
+from sqlalchemy import Connection
+
+from dashboard.auth.models import Staff
+from dashboard.auth.staff import get_staff
+from dashboard.formats import span
+from pipeline import clock
+from pipeline.addresses import domain_of
+from pipeline.ids import new_id
+from pipeline.providers.protocol import Outgoing, Provider
+from pipeline.service import Service
+
+Purpose = Literal["invitation", "reset"]
+LIFETIMES = {"invitation": timedelta(days=7), "reset": timedelta(hours=2)}
+MAILS = {
+    "invitation": ("You are invited to Zvonek", "You have been given a log-in to Zvonek. Choose your password here:"),
+    "reset": ("Reset your Zvonek password", "Somebody asked to reset your Zvonek password. Choose a new one here:"),
+}
+log = logging.getLogger(__name__)
+
+
+def purpose_for(staff: Staff) -> Purpose:
+    return "reset" if staff.password_hash else "invitation"
+
+
+def password_link(service: Service, staff: Staff) -> str:
+    ends = int((clock.now() + LIFETIMES[purpose_for(staff)]).timestamp())
+    return f"{service.public_url}/login/password/{_signer(service).dumps([staff.id, _fingerprint(staff), ends])}"
+
+
+def holder_of(conn: Connection, service: Service, token: str, *, lock: bool = False) -> Staff | None:
+    """Whose link it is, if it is whole, unused and in time."""
+    try:
+        staff_id, fingerprint, ends = _signer(service).loads(token)
+    except BadData:
+        return None
+    staff = get_staff(conn, staff_id, lock=lock)
+    return staff if staff.active and fingerprint == _fingerprint(staff) and clock.now().timestamp() < ends else None
+
+
+def mail_providers(service: Service) -> list[Provider]:
+    return [provider for provider in service.providers["email"] if provider.name != "capture"]
+
+
+def mail_link(service: Service, staff: Staff, url: str) -> bool:
+    """Whether a provider took it. It bypasses the pipeline, which stores data and may be paused."""
+    allowed = service.settings.allow_list
+    if allowed and not {staff.email, f"@{domain_of(staff.email)}"} & set(allowed):
+        return False
+    mail = _mail(staff, url)
+    for provider in mail_providers(service):
+        verb = provider.send(mail).verb
+        if verb == "accepted":
+            return True
+        log.warning("%s did not take the link for a member of staff: %s", provider.name, verb)
+        if verb not in ("retry", "denied"):
+            break
+    return False
+
+
+def _mail(staff: Staff, url: str) -> Outgoing:
+    (subject, opening), lifetime = MAILS[purpose_for(staff)], LIFETIMES[purpose_for(staff)]
+    closing = f"The link works once, for {span(lifetime)}. If you did not expect it, ignore this mail."
+    html = Markup('<p>{0}</p><p><a href="{1}">{1}</a></p><p>{2}</p>').format(opening, url, closing)
+    fields = {"subject": subject, "text": f"{opening}\n\n{url}\n\n{closing}\n", "html": str(html)}
+    return Outgoing(new_id("mail"), "email", staff.email, fields, clock.now() + lifetime, critical=True, mandatory=True)
+
+
+def _signer(service: Service) -> URLSafeSerializer:
+    return URLSafeSerializer(service.signing_keys, "staff-password", signer_kwargs={"digest_method": hashlib.sha256})
+
+
+def _fingerprint(staff: Staff) -> str:
+    return hashlib.sha256(staff.login_token.encode()).hexdigest()[:24]

@@ -1,0 +1,51 @@
+"""Two-step log-in: codes from an authenticator app (RFC 6238), asked for after the password."""
+
+import re
+
+import pyotp
+from pyotp.utils import strings_equal
+from sqlalchemy import Connection, update
+
+from dashboard.auth.models import Staff
+from dashboard.auth.staff import end_log_ins
+from pipeline import audit, clock
+from templates_store.errors import Invalid
+
+STEP_SECONDS = 30
+
+
+def setup_uri(secret: str, email: str) -> str:
+    return pyotp.TOTP(secret, name=email, issuer="Zvonek").provisioning_uri()
+
+
+def secret_or_new(secret: str) -> str:
+    return secret if re.fullmatch(r"[A-Z2-7]{32}", secret) else pyotp.random_base32()
+
+
+def turn_on(conn: Connection, staff: Staff, secret: str, code: str) -> None:
+    """The code proves that their app has the secret. Log-ins made without a code end."""
+    if (step := _step_of(secret, code)) is None:
+        raise Invalid("That code does not fit. Check that your phone's clock is right, and try the next one.")
+    conn.execute(update(Staff).where(Staff.id == staff.id).values(totp_secret=secret, totp_step=step))
+    end_log_ins(conn, staff)
+    audit.record(conn, staff.email, "turned on two-step log-in for", staff.email)
+
+
+def turn_off(conn: Connection, staff: Staff, actor: str) -> None:
+    if staff.totp_secret:
+        conn.execute(update(Staff).where(Staff.id == staff.id).values(totp_secret=None, totp_step=None))
+        audit.record(conn, actor, "turned off two-step log-in for", staff.email)
+
+
+def spend_code(conn: Connection, staff: Staff, code: str) -> bool:
+    """Whether the code fits and has not been used, also by a parallel request."""
+    if not staff.totp_secret or (step := _step_of(staff.totp_secret, code)) is None:
+        return False
+    unused = update(Staff).where(Staff.id == staff.id, Staff.totp_step < step).values(totp_step=step)
+    return conn.execute(unused).rowcount == 1
+
+
+def _step_of(secret: str, code: str) -> int | None:
+    """Allows for a clock that is one step out."""
+    now, codes, typed = int(clock.now().timestamp()) // STEP_SECONDS, pyotp.TOTP(secret), "".join(code.split())
+    return next((step for step in (now + 1, now, now - 1) if strings_equal(typed, codes.generate_otp(step))), None)

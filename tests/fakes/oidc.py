@@ -1,0 +1,50 @@
+"""A stand-in OpenID provider. It vouches for `claims`, and holds the client to its secret and to PKCE."""
+
+import hashlib
+import time
+from base64 import b64encode, urlsafe_b64encode
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from joserfc import jwt
+from joserfc.jwk import ECKey
+
+from tests.fakes.http import HttpFake, Reply
+
+
+class FakeOidc(HttpFake):
+    def __init__(self):
+        super().__init__()
+        self.key = self.signing_key = ECKey.generate_key(parameters={"kid": "1"})
+        self.claims, self.down, self._asked = {}, False, {}
+        self.settings = {"oidc_issuer": self.url, "oidc_client_id": "zvonek", "oidc_client_secret": "shh"}
+
+    def approve(self, url):
+        """Where the provider sends the browser once the person has logged in."""
+        asked = dict(parse_qsl(urlsplit(url).query))
+        self._asked[code := f"code-{asked['state']}"] = asked
+        return f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
+
+    def answer(self, request):
+        path = urlsplit(request.path).path
+        if self.down:
+            return Reply(503)
+        if path == "/authorize":
+            return Reply(302, headers={"Location": self.approve(request.path)})
+        if path == "/token":
+            return self._token(request, dict(parse_qsl(request.body.decode())))
+        if path == "/keys":
+            return Reply(200, {"keys": [self.key.as_dict(private=False)]})
+        places = {"authorization_endpoint": "/authorize", "token_endpoint": "/token", "jwks_uri": "/keys", "issuer": ""}
+        addresses = {name: self.url + place for name, place in places.items()}
+        return Reply(200, addresses | {"id_token_signing_alg_values_supported": ["ES256"]})
+
+    def _token(self, request, form):
+        asked = self._asked.pop(form.get("code"), {})
+        challenge = urlsafe_b64encode(hashlib.sha256(form.get("code_verifier", "").encode()).digest()).rstrip(b"=")
+        known = request.headers["Authorization"] == f"Basic {b64encode(b'zvonek:shh').decode()}"
+        if not known or asked.get("code_challenge") != challenge.decode():
+            return Reply(400, {"error": "invalid_grant"})
+        now = int(time.time())
+        claims = {"iss": self.url, "aud": "zvonek", "iat": now, "exp": now + 300, "nonce": asked["nonce"]}
+        token = jwt.encode({"alg": "ES256", "kid": "1"}, claims | self.claims, self.signing_key, ["ES256"])
+        return Reply(200, {"access_token": "unused", "token_type": "Bearer", "id_token": token})
