@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, case, exists, func, select, tuple_, union_all, update
 
 from pipeline import clock
-from pipeline.changes import becomes, change_some
+from pipeline.changes import change_some
 from pipeline.db import batches
 from pipeline.intake.events import FAN_OUT
 from pipeline.intake.plan import Plan
@@ -16,7 +16,7 @@ from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient, TopicMember
 from pipeline.service import Service
-from pipeline.status import TAKEN
+from pipeline.status import TAKEN, becomes
 from templates_store.orm import Json
 
 GONE = ("sending", "digested", "unknown", *TAKEN)

@@ -1,0 +1,26 @@
+from apiflask import APIBlueprint
+
+from dashboard.api.common import scope
+from dashboard.api.messages import MessageOut
+from dashboard.context import actor, service
+from pipeline import audit
+from pipeline.delivery.digests import send_now
+from pipeline.tracking.lookup import get_message
+
+api = APIBlueprint("digests_api", __name__, tag="Messages")
+
+
+@api.post("/digests/<digest_id>/send")
+@scope(api, "manage")
+@api.output(MessageOut, 202)
+def send_digest(digest_id: str) -> MessageOut:
+    """Send a waiting digest now
+
+    Its id is the `digest_id` of any member. Quiet hours, caps and pauses still apply.
+    """
+    with service().db.write() as conn:
+        send_now(conn, digest_id)
+        digest = get_message(conn, digest_id)
+        audit.record(conn, actor(), "ended the wait of a digest to", digest.recipient_id or "", digest.id)
+    service().wake(digest.channel)
+    return MessageOut.model_validate(digest)

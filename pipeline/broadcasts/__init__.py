@@ -1,0 +1,1 @@
+"""Broadcasts: events that staff send to a topic."""

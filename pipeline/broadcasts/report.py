@@ -1,0 +1,102 @@
+"""Where broadcasts stand, and what came of one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, func, select
+
+from pipeline import clock
+from pipeline.broadcasts.sending import get_broadcast_event, has_begun, pause_scope
+from pipeline.incidents.pauses import list_pauses
+from pipeline.intake.cancelling import messages_to_come
+from pipeline.intake.plan import Plan
+from pipeline.models.audience import Broadcast
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.paging import Page, page
+from pipeline.status import TAKEN, UNFINISHED
+from pipeline.tracking.lookup import Outcomes, event_outcomes
+from pipeline.tracking.rollups import MARKS
+from templates_store.orm import rows
+
+Stage = Literal["scheduled", "sending", "paused", "cancelled", "finished"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    broadcast: Broadcast
+    event: Event
+    stage: Stage
+
+
+@dataclass(frozen=True)
+class Report:
+    """In messages."""
+
+    outcomes: Outcomes
+    to_come: int
+    marks: Counter[str]
+
+    @property
+    def total(self) -> int:
+        return sum(self.outcomes.by_state.values()) + self.to_come
+
+    @property
+    def remaining(self) -> int:
+        return self.count(*UNFINISHED) + self.to_come
+
+    @property
+    def taken(self) -> int:
+        return self.count(*TAKEN)
+
+    def count(self, *statuses: str) -> int:
+        return sum(self.outcomes.counts[status] for status in statuses)
+
+
+@dataclass(frozen=True)
+class Entries:
+    items: list[Entry]
+    next: str | None
+
+
+def list_broadcasts(conn: Connection, cursor: str | None) -> Entries:
+    found: Page[Broadcast] = page(conn, select(Broadcast), [Broadcast.event_id], cursor, 25)
+    return Entries(_entries(conn, found.items), found.next)
+
+
+def get_entry(conn: Connection, event_id: str) -> Entry:
+    this = select(Broadcast).where(Broadcast.event_id == get_broadcast_event(conn, event_id).id)
+    return _entries(conn, rows(conn, this))[0]
+
+
+def report_of(conn: Connection, event: Event) -> Report:
+    channels = [rule.channel for rule in Plan.fixed_for(event).channels]
+    outcomes = event_outcomes(conn, event)
+    to_come = conn.scalar(select(messages_to_come([event.id], channels))) or 0
+    counted = select(*(func.count(getattr(Message, f"{mark}_at")) for mark in MARKS))
+    marks = conn.execute(counted.where(Message.event_id == event.id, Message.status.in_(TAKEN))).one()
+    return Report(outcomes, to_come, Counter(dict(zip(MARKS, marks, strict=True))))
+
+
+def _entries(conn: Connection, broadcasts: list[Broadcast]) -> list[Entry]:
+    ids = [each.event_id for each in broadcasts]
+    events = {event.id: event for event in rows(conn, select(Event).where(Event.id.in_(ids)))}
+    # The empty suffix keeps the planner on the index of statuses: it reads the backlog, not every finished message.
+    unfinished = select(Message.event_id).where(Message.status.in_(UNFINISHED), Message.event_id.concat("").in_(ids))
+    busy, paused = set(conn.scalars(unfinished.distinct())), {pause.scope for pause in list_pauses(conn)}
+    return [
+        Entry(each, event, _stage(event, event.id in busy, pause_scope(event.id) in paused))
+        for each in broadcasts
+        if (event := events.get(each.event_id))
+    ]
+
+
+def _stage(event: Event, busy: bool, paused: bool) -> Stage:
+    if event.cancelled_at:
+        return "cancelled"
+    if paused:
+        return "paused"
+    if event.fanned_out_at and not busy:
+        return "finished"
+    return "scheduled" if not has_begun(event) and event.send_at > clock.now() else "sending"

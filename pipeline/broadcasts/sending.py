@@ -1,0 +1,165 @@
+"""Starting a broadcast, and what staff can do to it afterwards."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from pipeline import audit, clock
+from pipeline.categories import live_documents
+from pipeline.incidents.pauses import end_pause, find_pause
+from pipeline.intake.cancelling import Cancellation, cancel
+from pipeline.intake.events import FAN_OUT, Call, Once, check_data, store_event
+from pipeline.intake.topics import NAME_LIMIT, get_topic
+from pipeline.models.audience import Broadcast
+from pipeline.models.events import Event
+from pipeline.service import Service
+from templates_store.document import Document
+from templates_store.errors import Conflict, Invalid, NotFound, Refusal
+from templates_store.models import Template
+from templates_store.orm import Json, row
+from templates_store.rendering import sample_variables
+from templates_store.versions import Live
+
+
+@dataclass(frozen=True)
+class Order:
+    """A broadcast as an editor has filled it in."""
+
+    name: str
+    template: str
+    topic: str
+    data: Json
+    timezone: str
+    send_at: datetime | None = None
+
+
+def offered_templates(conn: Connection) -> dict[str, Document]:
+    secrets = dict(conn.execute(select(Template.key, Template.secret_fields)).all())
+    return {key: document for key, document in live_documents(conn).items() if not _unfit(document, secrets[key])}
+
+
+def broadcast_template(conn: Connection, service: Service, key: str) -> Live:
+    live = service.versions.live(conn, key)
+    if live is None or live.archived:
+        raise Invalid.field("template", f"no template {key[:100]!r} is published")
+    if why := _unfit(live.document, live.secret_fields):
+        raise Invalid.field("template", f"{key!r} cannot be broadcast, because it {why}")
+    return live
+
+
+def moment_in(local_time: str, zone_name: str) -> datetime:
+    """A time still to come, as a clock in that zone shows it. Of a time that it shows twice, the first."""
+    zone = clock.zone(checked_timezone(zone_name))
+    try:
+        local = datetime.strptime(local_time[:16], "%Y-%m-%dT%H:%M").replace(tzinfo=zone)
+    except ValueError:
+        raise Invalid.field("time", "give a date and a time of day") from None
+    if local.year not in clock.YEARS or local <= clock.now():
+        raise Invalid.field("time", f"{local:%d %B %Y, %H:%M} in {zone.key} is past, or too far off")
+    if local.astimezone(UTC).astimezone(zone) != local:
+        raise Invalid.field("time", f"the clocks in {zone.key} skip {local:%H:%M} on that day")
+    return local.astimezone(UTC)
+
+
+def checked_timezone(name: str) -> str:
+    try:
+        return clock.checked_zone(name)
+    except ValueError as error:
+        raise Invalid.field("time zone", str(error)) from None
+
+
+def check_order(conn: Connection, service: Service, order: Order) -> Live:
+    if not 0 < len(order.name) <= NAME_LIMIT:
+        raise Invalid.field("name", f"use 1 to {NAME_LIMIT} characters")
+    live = broadcast_template(conn, service, order.template)
+    try:
+        get_topic(conn, order.topic)
+    except NotFound as missing:
+        raise Invalid(missing.message) from None
+    _try_data(live, order.data)
+    return live
+
+
+def start(service: Service, order: Order, actor: str, once: Once) -> str:
+    """Returns the event's id, which is the earlier one's if this confirmation has come before."""
+    with service.db.read() as conn:
+        check_order(conn, service, order)
+    call = Call.model_validate({name: getattr(order, name) for name in ("template", "topic", "data", "send_at")})
+    try:
+        with service.db.write() as conn:
+            event_id = store_event(conn, service, call, actor, once, broadcast=True)
+            conn.execute(insert(Broadcast).values(event_id=event_id, name=order.name, timezone=order.timezone))
+            audit.record(conn, actor, "confirmed the broadcast", event_id, f"{order.name}, to {order.topic}")
+    except (IntegrityError, Refusal):
+        if earlier := once.earlier(service):
+            return earlier
+        raise
+    service.wake(FAN_OUT)
+    return event_id
+
+
+def get_broadcast_event(conn: Connection, event_id: str, *, lock: bool = False) -> Event:
+    """Never an app's own event, whose data an editor may not see or change."""
+    query = select(Event).where(Event.id == event_id, Event.id.in_(select(Broadcast.event_id)))
+    if event := row(conn, query.with_for_update(key_share=True) if lock else query):
+        return event
+    raise NotFound("There is no such broadcast.")
+
+
+def has_begun(event: Event) -> bool:
+    return bool(event.cursor or event.fanned_out_at)
+
+
+def pause_scope(event_id: str) -> str:
+    return f"event:{event_id}"
+
+
+def reschedule(conn: Connection, event_id: str, send_at: datetime, timezone: str, actor: str) -> None:
+    event = get_broadcast_event(conn, event_id, lock=True)
+    if event.cancelled_at or has_begun(event):
+        raise Conflict("This broadcast has begun or is cancelled, so its time can no longer change.")
+    conn.execute(update(Event).where(Event.id == event_id).values(send_at=send_at, due_at=send_at))
+    conn.execute(update(Broadcast).where(Broadcast.event_id == event_id).values(timezone=timezone))
+    local = send_at.astimezone(clock.zone(timezone))
+    audit.record(conn, actor, "rescheduled the broadcast", event_id, f"{local:%d %B %Y, %H:%M} ({timezone})")
+
+
+def correct(service: Service, event_id: str, data: Json, actor: str) -> None:
+    """Gives the remainder other data. The old data stays, for the messages that were sent with it."""
+    with service.db.read() as conn:
+        _try_data(broadcast_template(conn, service, get_broadcast_event(conn, event_id).template_key), data)
+    with service.db.write() as conn:
+        event = get_broadcast_event(conn, event_id, lock=True)
+        if event.cancelled_at or (has_begun(event) and not find_pause(conn, pause_scope(event_id))):
+            raise Conflict("Only a scheduled or paused broadcast can be corrected.")
+        if data != event.data:
+            earlier = [*event.earlier_data, event.data]
+            conn.execute(update(Event).where(Event.id == event_id).values(data=data, earlier_data=earlier))
+            audit.record(conn, actor, "corrected the broadcast", event_id)
+
+
+def cancel_rest(service: Service, event_id: str, actor: str) -> Cancellation:
+    with service.db.read() as conn:
+        get_broadcast_event(conn, event_id)
+    result = cancel(service, Event.id == event_id)
+    with service.db.write() as conn:
+        end_pause(conn, pause_scope(event_id), actor, "discarded")
+        audit.record(conn, actor, "cancelled the broadcast", event_id, f"Messages stopped: {result.cancelled:,}")
+    return result
+
+
+def _unfit(document: Document, secret_fields: list[str]) -> str | None:
+    if document.mandatory:
+        return "is mandatory, and would reach people who opted out"
+    if document.priority == "critical":
+        return "is critical, and would ignore quiet hours and caps"
+    return "holds secrets" if secret_fields else None
+
+
+def _try_data(live: Live, data: Json) -> None:
+    """Data that does not render would fail every message, so each language and channel is tried first."""
+    check_data(live, data)
+    for locale, channel, _ in live.document.parts():
+        live.renderer.render(channel, locale, sample_variables(data, locale))

@@ -1,0 +1,147 @@
+import html
+import re
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+
+from dashboard.admin.data_form import as_typed, data_from
+from pipeline.broadcasts import audience
+from tests.caller import email, someone
+from tests.fakes.sendgrid import HARD, told
+
+ORDER = {
+    "template": "news",
+    "topic": "all",
+    "name": "<b>May",
+    "timezone": "UTC",
+    "data.url": "https://example.com/wrong",
+}
+
+
+@pytest.fixture
+def editor(site):
+    """With a topic of three who can be mailed, one who has opted out and one without an address."""
+    site.template(email("News", "{{ data.url }}"), key="news", sample={"url": "https://example.com/sample"})
+    people = [someone(id=name) for name in "abcd"] + ["e"]
+    site.ok("POST", "/topics/all/members", {"recipients": people})
+    site.ok("PATCH", "/recipients/d/preferences", {"choices": {"news": {"email": False}}})
+    return site.staff("editor")
+
+
+def confirmation(editor, **order):
+    """The fields of the review page's confirming form."""
+    page = editor.submit("/admin/broadcasts/new", **ORDER | order).text
+    form = page.partition('action="/admin/broadcasts/send"')[2].partition("</form>")[0]
+    return {name: html.unescape(value) for name, value in re.findall(r'hidden" name="(.+?)" value="([^"]*)"', form)}
+
+
+def broadcast(editor, **order):
+    path = editor.submit("/admin/broadcasts/send", follow=False, **confirmation(editor, **order)).location
+    return path, path.rpartition("/")[2]
+
+
+def words(page):
+    return " ".join(re.sub(r"<[^>]+>", " ", page).split())
+
+
+@pytest.mark.both_databases
+def test_review_a_double_click_and_the_report(site, editor, sendgrid):
+    review = editor.submit("/admin/broadcasts/new", **ORDER).text
+    assert all(each in words(review) for each in ("3 of the 5 members", "Opted out 1", "No address 1"))
+    assert "<b>May" not in review and "estimate" not in review
+    form = confirmation(editor)
+    with ThreadPoolExecutor() as pool:
+        (path,) = set(pool.map(lambda _: editor.submit("/admin/broadcasts/send", False, **form).location, range(3)))
+    assert "0 of 5 messages done" in words(editor.page(path))
+    site.work()
+    assert len(sendgrid.mails) == 3
+    a, b, c, *_ = site.messages(path.rpartition("/")[2])
+    site.tell(sendgrid, told("delivered", a), told("open", a), told("click", a), told("bounce", b, **HARD))
+    site.tell(sendgrid, told("spamreport", c))
+    site.app.test_client().post(sendgrid.mails[0].headers["List-Unsubscribe"].strip("<>"))
+    report = words(editor.page(path))
+    for tile in ("Audience 5", "Skipped 2", "Bounced 1", "Opened 1", "Clicked 1", "Unsubscribed 1", "as spam 1"):
+        assert tile in report
+    assert "Finished" in report and "Finished" in editor.page("/admin/broadcasts/")
+
+
+def test_what_may_not_be_broadcast_is_refused_and_the_form_is_kept(site, editor, clock):
+    clock.move_to("2027-01-01T00:00:00Z")
+    editor = site.staff("editor")
+    for rules in ({"mandatory": True}, {"priority": "critical"}, {"secret_fields": ["code"]}):
+        key = site.template(**rules)
+        assert key not in editor.page("/admin/broadcasts/new")
+        assert (
+            "cannot be broadcast" in editor.submit("/admin/broadcasts/send", **ORDER | {"template": key}, once="1").text
+        )
+    later = {"when": "later", "timezone": "europe/prague"}
+    for wrong, named in (
+        ({"data.url": ""}, "needs this field"),
+        ({"topic": "nobody"}, "no topic"),
+        ({"timezone": "Mars/Olympus"}, "is not a time zone"),
+        ({"time": "2027-03-01T08:00"}, "chose to send it now"),
+        (later | {"time": "2026-03-01T08:00"}, "is past"),
+        (later | {"time": "2027-03-28T02:30"}, "skip 02:30"),
+    ):
+        reply = editor.submit("/admin/broadcasts/new", **ORDER | wrong)
+        assert reply.status_code == 422 and named in reply.text and 'value="&lt;b&gt;May"' in reply.text
+    own_event = site.post("news", "a", data={"url": "private"})
+    assert editor.get(f"/admin/broadcasts/{own_event}").status_code == 404
+    for step in ("pause", "correct", "cancel"):
+        assert editor.submit(f"/admin/broadcasts/{own_event}/{step}").status_code == 404
+
+
+@pytest.mark.both_databases
+def test_scheduling_in_a_zone_rescheduling_and_cancelling(site, editor, sendgrid, clock):
+    clock.move_to("2027-03-28T00:00:00Z")
+    editor, at_eight = site.staff("editor"), {"when": "later", "time": "2027-03-28T08:00", "timezone": "Europe/Prague"}
+    (path, event), (other_path, other) = broadcast(editor, **at_eight), broadcast(editor, **at_eight)
+    assert site.ok("GET", f"/events/{event}")["send_at"].startswith("2027-03-28T06:00")
+    assert "Stopped 5 messages; 0 had" in editor.submit(f"{other_path}/cancel").text
+    assert (
+        "08:00 in Europe/London" in editor.submit(f"{path}/reschedule", **at_eight | {"timezone": "Europe/London"}).text
+    )
+    for moment, sent in (("06:30", 0), ("07:00", 3)):
+        clock.move_to(f"2027-03-28T{moment}:01Z")
+        site.work()
+        assert len(sendgrid.mails) == sent
+    assert site.counts(other) == {"skipped": 5}
+    assert "can no longer change" in editor.submit(f"{path}/reschedule", when="now", timezone="UTC").text
+
+
+def test_pause_correct_and_go_on_leaves_sent_messages_as_they_were(site, editor, sendgrid, clock):
+    clock.move_to("2027-01-01T06:00:00Z")
+    site.ok("PATCH", "/recipients/c/preferences", {"quiet_hours": {"from": "22:00", "to": "07:00"}})
+    editor, right = site.staff("editor"), {"data.url": "https://example.com/right"}
+    path, event = broadcast(editor)
+    site.work()
+    assert "Only a scheduled or paused" in editor.submit(f"{path}/correct", **right).text
+    editor.submit(f"{path}/pause")
+    clock.shift(timedelta(hours=2))
+    site.work()
+    assert 'value="https://example.com/wrong"' in editor.page(f"{path}/correct")
+    assert editor.submit(f"{path}/correct", **{"data.url": ""}).status_code == 422
+    assert "Paused" in editor.submit(f"{path}/correct", **right).text and len(sendgrid.mails) == 2
+    editor.submit(f"{path}/resume")
+    site.work()
+    shown = [site.message(each)["content"]["html"][-5:] for each in site.messages(event)[:3]]
+    assert shown == [mail.html[-5:] for mail in sendgrid.mails] == ["wrong", "wrong", "right"]
+
+
+def test_a_large_audience_is_estimated_and_says_so(site, editor, monkeypatch):
+    site.ok(
+        "POST", "/topics/all/members", {"recipients": [someone(email=None) if n % 2 else someone() for n in range(995)]}
+    )
+    monkeypatch.setattr(audience, "CHECKED_AT_MOST", 400)
+    page = words(editor.submit("/admin/broadcasts/new", **ORDER).text)
+    assert 370 < int(re.search(r"About (\d+) of the 1,000", page)[1]) < 630
+    assert 300 < int(re.search(r"An estimate, from a random (\d+)", page)[1]) < 500
+
+
+def test_the_form_carries_nested_data_there_and_back():
+    sample = {"a.b": "x", "price": 1, "sale": True, "tags": ["x"], "articles": [{"title": "x"}, {"size": 1.5}]}
+    data = {"a.b": "Ž\nline", "price": 10**20, "sale": False, "tags": [], "articles": [{"title": "1"}, {"size": 0}]}
+    assert data_from(sample, as_typed(data)) == data
+    with_a_blank_item = as_typed(data) | {"data.articles.2": "", "data.articles.2.title": " "}
+    assert data_from(sample, with_a_blank_item) == data
