@@ -1,0 +1,1 @@
+"""Which translations need work, and exchanging them with translators outside."""

@@ -1,0 +1,66 @@
+"""Everything there is to translate into one locale, as the flat list that goes into a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from templates_store.drafts import list_templates
+from templates_store.phrases import Phrase, list_phrases
+from templates_store.plurals import plural_examples
+from templates_store.translations.staleness import made_from
+from templates_store.translations.units import State, source_locale, units_of
+
+BYTES_LIMIT = 4 * 2**20
+ENTRIES_LIMIT = 20_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    """`template:KEY:UNIT` or `phrase:KEY:FORM`."""
+    about: str
+    source: str
+    translation: str
+    state: State
+
+
+@dataclass(frozen=True)
+class Returned:
+    """An entry as a translator sent it back."""
+
+    place: str
+    """Such as `line 12`."""
+    id: str
+    source: str
+    translation: str
+
+
+@dataclass(frozen=True)
+class ReturnedFile:
+    name: str
+    locale: str
+    entries: list[Returned]
+
+
+def entries_for(conn: Connection, locale: str) -> Iterator[Entry]:
+    for template in list_templates(conn):
+        if template.archived_at or source_locale(template.draft) == locale:
+            continue
+        for unit in units_of(template.draft, locale, made_from(conn, template.key)[locale]):
+            about = f"{template.draft.get('name', template.key)}: {unit.name.replace('.', ' ')}"
+            text = "" if unit.state == "missing" else unit.translation or ""
+            yield Entry(f"template:{template.key}:{unit.name}", about, unit.source, text, unit.state)
+    for phrase in list_phrases(conn):
+        if phrase.source_locale != locale:
+            yield from _phrase_entries(phrase, locale)
+
+
+def _phrase_entries(phrase: Phrase, locale: str) -> Iterator[Entry]:
+    sources = phrase.texts[phrase.locale_for(phrase.source_locale)]
+    texts: dict[str, str] = {str(form): text for form, text in phrase.texts.get(locale, {}).items()}
+    for form, numbers in (plural_examples(locale) if phrase.is_plural else {"other": []}).items():
+        about = f"Phrase {phrase.key}" + (f", for {', '.join(map(str, numbers))}" if numbers else "")
+        source = sources["one"] if form == "one" and "one" in sources else sources["other"]
+        state: State = "current" if form in texts else "missing"
+        yield Entry(f"phrase:{phrase.key}:{form}", about, source, texts.get(form, ""), state)

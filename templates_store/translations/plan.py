@@ -1,0 +1,109 @@
+"""What a returned file would change, worked out before anything does."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+from sqlalchemy import Connection
+
+from templates_store.document import FIELD_LIMIT
+from templates_store.errors import Invalid
+from templates_store.locales import checked_locale, normal_locale
+from templates_store.phrases import Phrase, list_phrases
+from templates_store.translations.entries import Entry, Returned, ReturnedFile, entries_for
+from templates_store.translations.variables import compare
+
+
+@dataclass(frozen=True)
+class Edit:
+    entry: Entry
+    returned: Returned
+    warnings: list[str]
+
+
+@dataclass
+class Plan:
+    locale: str
+    edits: list[Edit] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+    """Those that the edits change, as they would be."""
+    errors: list[str] = field(default_factory=list)
+    unchanged: int = 0
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs once somebody has edited a text that the plan would replace."""
+        return hashlib.sha256(repr([edit.entry for edit in self.edits]).encode()).hexdigest()
+
+    def edits_of(self, kind: str) -> dict[str, dict[str, Returned]]:
+        """Of `template` or `phrase`: by key, then by unit or form."""
+        found: defaultdict[str, dict[str, Returned]] = defaultdict(dict)
+        for edit in self.edits:
+            its_kind, key, part = edit.entry.id.split(":")
+            if its_kind == kind:
+                found[key][part] = edit.returned
+        return found
+
+
+def plan_import(conn: Connection, file: ReturnedFile) -> Plan:
+    try:
+        plan = Plan(normal_locale(checked_locale(file.locale)))
+    except ValueError as error:
+        raise Invalid(f"{file.name}, in its header: {error}") from None
+    entries = {entry.id: entry for entry in entries_for(conn, plan.locale)}
+    places: dict[str, str] = {}
+    for returned in filter(lambda each: each.translation.strip(), file.entries):
+        try:
+            if returned.id in places:
+                raise Invalid(f"{returned.id} is also in {places[returned.id]}")
+            places[returned.id] = returned.place
+            if edit := _edit(entries.get(returned.id), returned):
+                plan.edits.append(edit)
+            else:
+                plan.unchanged += 1
+        except Invalid as error:
+            plan.errors.append(f"{file.name}, {returned.place}: {error.message}")
+    _add_phrases(conn, plan, file.name)
+    return plan
+
+
+def same_text(one: str, other: str) -> bool:
+    """Spreadsheets change line endings and the white space around a text."""
+    return one.replace("\r", "").strip() == other.replace("\r", "").strip()
+
+
+def _edit(entry: Entry | None, returned: Returned) -> Edit | None:
+    if entry is None:
+        raise Invalid(
+            f"nothing to translate is called “{returned.id[:150]}”. If it was removed, delete it from the file"
+        )
+    if same_text(entry.translation, returned.translation):
+        return None
+    if len(returned.translation.encode()) > FIELD_LIMIT or "\0" in returned.translation + returned.source:
+        raise Invalid("the text is over the limit of 1 MB, or holds a NUL character")
+    is_behind = not same_text(entry.source, returned.source)
+    found = compare(entry.source, returned.translation)
+    if found.problem:
+        raise Invalid(found.problem.text)
+    invented = set(found.invented)
+    if is_behind and not (older := compare(returned.source, returned.translation)).problem:
+        invented &= set(older.invented)
+    if invented:
+        raise Invalid(f"the source has no {', '.join(sorted(invented))}. Check the spelling")
+    warnings = [f"It leaves out {name}, which the source uses." for name in found.lost]
+    if is_behind:
+        warnings.append("The source has changed since this file was exported.")
+    return Edit(entry, returned, warnings)
+
+
+def _add_phrases(conn: Connection, plan: Plan, file_name: str) -> None:
+    saved = {phrase.key: phrase.model_dump() for phrase in list_phrases(conn)}
+    for key, forms in plan.edits_of("phrase").items():
+        texts = saved[key]["texts"].setdefault(plan.locale, {})
+        texts |= {form: returned.translation for form, returned in forms.items()}
+        try:
+            plan.phrases.append(Phrase.model_validate(saved[key]))
+        except ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Value error, ")
+            plan.errors.append(f"{file_name}, {next(iter(forms.values())).place}: {problem}")
