@@ -1,9 +1,120 @@
-"""The storm brake."""
+"""The storm brake: holds a template that suddenly makes far more messages than it ever did.
 
-from datetime import datetime
+It runs in every fan-out, so it counts in memory, looks at the rollups only every few seconds, and works out a
+template's past only once the count is high enough to matter.
+"""
 
-from sqlalchemy import Connection
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import Connection, Engine, func, select
+
+from pipeline.incidents.pauses import Scope, find_pause, hold
+from pipeline.models.events import Event
+from pipeline.models.incidents import PastPause
+from pipeline.models.messages import Message
+from pipeline.tracking.rollups import BUCKET_MINUTES, Selection, bucket_of, counters
+from templates_store.orm import rows
+
+ACTOR = "storm brake"
+FACTOR = 10
+FLOOR = 1000
+BUCKET = timedelta(minutes=BUCKET_MINUTES)
+HISTORY_NEEDED = timedelta(days=7)
+# Long enough to take in a monthly run.
+HISTORY_USED = timedelta(days=35)
+# The latest half hour is not yet history, or a storm that builds up would raise its own limit.
+SETTLING = timedelta(minutes=30)
+# A release says that this traffic is meant. The brake stays off until it has become history.
+OFF_AFTER_RELEASE = timedelta(hours=1)
+COUNT_LASTS = timedelta(seconds=5)
+BASELINE_LASTS = timedelta(minutes=10)
+
+
+@dataclass
+class _Gauge:
+    count: int = 0
+    counted_at: datetime | None = None
+    is_judged: bool = False
+    """Nothing can come of this count: the brake is on already, or stays off."""
+    busiest: int | None = None
+    busiest_at: datetime | None = None
+
+
+_gauges: WeakKeyDictionary[Engine, dict[str, _Gauge]] = WeakKeyDictionary()
 
 
 def watch(conn: Connection, made: dict[str, int], now: datetime) -> None:
     """Runs in the fan-out's transaction, with the number of messages it is about to add for each template."""
+    gauges = _gauges.setdefault(conn.engine, defaultdict(_Gauge))
+    for key, count in sorted(made.items()):
+        gauge = gauges[key]
+        if not _is_fresh(gauge.counted_at, COUNT_LASTS, now):
+            gauge.count, gauge.counted_at, gauge.is_judged = _made_since(conn, key, now - BUCKET), now, False
+        gauge.count += count
+        if gauge.count >= FLOOR and not gauge.is_judged:
+            _judge(conn, key, gauge, count, now)
+
+
+def _judge(conn: Connection, key: str, gauge: _Gauge, adding: int, now: datetime) -> None:
+    if not _is_fresh(gauge.busiest_at, BASELINE_LASTS, now):
+        gauge.busiest, gauge.busiest_at = busiest_ten_minutes(conn, key, now), now
+    if gauge.busiest is None or gauge.count < FACTOR * gauge.busiest:
+        return
+    scope, lately = Scope("storm", key), _past_storms(conn, key, now - OFF_AFTER_RELEASE)
+    if find_pause(conn, str(scope)) or any(each.outcome == "released" for each in lately):
+        gauge.is_judged = True
+        return
+    # The count in memory may include work that was rolled back, or a storm that has been dealt with.
+    limit, lifted_at = max(FLOOR, FACTOR * gauge.busiest), max((each.ended_at for each in lately), default=None)
+    if lifted_at and lifted_at >= bucket_of(now - BUCKET):
+        gauge.count = _made_after(conn, key, lifted_at, limit) + adding
+    else:
+        gauge.count = _made_since(conn, key, now - BUCKET) + adding
+    if gauge.count >= limit:
+        note = f"{gauge.count:,} messages within 10 minutes. Its busiest 10 minutes before had {gauge.busiest:,}."
+        hold(conn, scope, ACTOR, note)
+        gauge.is_judged = True
+
+
+def _is_fresh(at: datetime | None, lasts: timedelta, now: datetime) -> bool:
+    return at is not None and abs(now - at) < lasts
+
+
+def _made_since(conn: Connection, key: str, since: datetime) -> int:
+    """From the start of the bucket that `since` is in, and without broadcasts."""
+    count = sum(_made_by_bucket(conn, Selection(since, template=key)).values())
+    if count < FLOOR:
+        return count
+    lately = (Event.broadcast, Event.template_key == key, Event.due_at >= bucket_of(since))
+    return max(count - (conn.scalar(select(func.sum(Event.message_count)).where(*lately)) or 0), 0)
+
+
+def _made_after(conn: Connection, key: str, moment: datetime, most: int) -> int:
+    """From the rows, since a bucket cannot be split."""
+    made = select(Message.id).join(Event, Event.id == Message.event_id).where(~Event.broadcast)
+    made = made.where(Message.template_key == key, Message.dated_at > moment, Message.created_at > moment)
+    return conn.scalar(select(func.count()).select_from(made.limit(most).subquery())) or 0
+
+
+def busiest_ten_minutes(conn: Connection, key: str, now: datetime) -> int | None:
+    """None for a template without a week of history. A storm that was not released is no part of that history."""
+    made = _made_by_bucket(conn, Selection(now - HISTORY_USED, now - SETTLING, key))
+    if not made or min(made) > now - HISTORY_NEEDED:
+        return None
+    for storm in _past_storms(conn, key, now - HISTORY_USED):
+        if storm.outcome != "released":
+            made = {at: n for at, n in made.items() if not storm.created_at - 2 * BUCKET <= at <= storm.ended_at}
+    return max((count + made.get(at + BUCKET, 0) for at, count in made.items()), default=0)
+
+
+def _made_by_bucket(conn: Connection, selection: Selection) -> dict[datetime, int]:
+    table = counters(selection)
+    made = select(table.c.bucket, func.sum(table.c["count"])).where(table.c.measure == "created")
+    return {bucket: int(count) for bucket, count in conn.execute(made.group_by(table.c.bucket))}
+
+
+def _past_storms(conn: Connection, key: str, since: datetime) -> list[PastPause]:
+    return rows(conn, select(PastPause).where(PastPause.scope == f"storm:{key}", PastPause.ended_at >= since))

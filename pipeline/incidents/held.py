@@ -1,0 +1,134 @@
+"""What waits under a pause or the storm brake: seeing it, and discarding it or folding it into digests."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, func, select
+
+from pipeline import audit, clock
+from pipeline.changes import Change, Condition, apply_changes, becomes
+from pipeline.delivery.digests import fold
+from pipeline.incidents.pauses import CLEARING, Scope, clearing_of, end_pause, get_pause
+from pipeline.models.messages import HELD, QUEUED, Message
+from pipeline.service import Service
+from pipeline.tasks import Run, start_task
+from templates_store.drafts import get_template
+from templates_store.errors import Conflict, Invalid
+from templates_store.orm import rows
+
+AT_ONCE = 500
+_NARROWED_BY = {"channel": Message.channel, "event": Message.event_id}
+
+
+class Held(BaseModel):
+    """Some of what one pause holds. The times are those at which messages were made."""
+
+    scope: str
+    template: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def conditions(self) -> list[Condition]:
+        return [HELD, Message.reason == ("storm" if self.scope.startswith("storm:") else "paused"), *self._covered()]
+
+    def about_to_be_held(self, due_by: datetime) -> list[Condition]:
+        """A pause holds a message only when a sender comes to it, which takes a while in a long queue."""
+        return [QUEUED, Message.due_at <= due_by, *self._covered()]
+
+    def _covered(self) -> list[Condition]:
+        scope, conditions = Scope.parse(self.scope), list[Condition]()
+        if scope.name:
+            conditions.append(_NARROWED_BY.get(scope.kind, Message.template_key) == scope.name)
+        if self.template:
+            conditions.append(Message.template_key == self.template)
+        if self.since:
+            conditions.append(Message.created_at >= self.since)
+        if self.until:
+            conditions.append(Message.created_at < self.until)
+        return conditions
+
+
+class Clearing(Held):
+    action: Literal["discard", "fold"]
+    then_resume: bool = False
+    asked_at: datetime = Field(default_factory=clock.now)
+
+
+class Pile(NamedTuple):
+    template: str
+    channel: str
+    messages: int
+    oldest: datetime
+    newest: datetime
+    first_expiry: datetime
+
+
+def count_held(conn: Connection, held: Held) -> int:
+    return conn.scalar(select(func.count()).select_from(Message).where(*held.conditions())) or 0
+
+
+def piles_of(conn: Connection, held: Held) -> list[Pile]:
+    place = (Message.template_key, Message.channel)
+    times = (func.min(Message.created_at), func.max(Message.created_at), func.min(Message.expires_at))
+    query = select(*place, func.count(), *times).where(*held.conditions()).group_by(*place)
+    return [Pile(*each) for each in conn.execute(query.order_by(func.count().desc(), *place))]
+
+
+def some_held(conn: Connection, held: Held, limit: int) -> list[Message]:
+    return rows(conn, select(Message).where(*held.conditions()).limit(limit))
+
+
+def can_fold(conn: Connection, scope: str) -> bool:
+    """Only a storm is folded, and never one of a template with secrets."""
+    parsed = Scope.parse(scope)
+    return parsed.kind == "storm" and not get_template(conn, parsed.name).secret_fields
+
+
+def start_clearing(conn: Connection, clearing: Clearing, actor: str) -> str:
+    """The pause cannot be ended until the task has, so nothing that was to be discarded slips out."""
+    get_pause(conn, clearing.scope, lock=True)
+    if clearing_of(conn, clearing.scope):
+        raise Conflict("What waits here is already being discarded or folded.")
+    if clearing.action == "fold" and not can_fold(conn, clearing.scope):
+        raise Invalid("Only a storm can be folded into digests, and only if its template has no secret fields.")
+    total = count_held(conn, clearing)
+    verb = "discarded what waited under" if clearing.action == "discard" else "folded what waited under"
+    audit.record(conn, actor, verb, clearing.scope, f"{total:,} of {clearing.template or 'any template'}")
+    return start_task(conn, CLEARING, clearing.model_dump(mode="json"), actor, total)
+
+
+def clear(run: Run) -> None:
+    clearing = Clearing.model_validate(run.state)
+    coming = select(Message.id).where(*clearing.about_to_be_held(clearing.asked_at)).limit(1)
+    while True:
+        with run.step() as conn:
+            more_will_come = conn.scalar(coming) is not None
+            messages = _lock_some(conn, clearing)
+            _dispose_of(conn, run.service, clearing, messages)
+            run.progress += len(messages)
+            run.total = max(run.total or 0, run.progress)
+            is_done = not messages and not more_will_come
+            if is_done and clearing.then_resume:
+                end_pause(conn, clearing.scope, run.actor, "folded" if clearing.action == "fold" else "discarded")
+        if is_done:
+            return
+        if not messages:
+            run.rest(timedelta(seconds=1))
+
+
+def _lock_some(conn: Connection, held: Held) -> list[Message]:
+    while ids := conn.scalars(select(Message.id).where(*held.conditions()).limit(AT_ONCE)).all():
+        still_held = select(Message).where(Message.id.in_(ids), *held.conditions())
+        if found := rows(conn, still_held.order_by(Message.id).with_for_update()):
+            return found
+    return []
+
+
+def _dispose_of(conn: Connection, service: Service, clearing: Clearing, messages: Sequence[Message]) -> None:
+    if clearing.action == "fold":
+        fold(conn, service, messages)
+    else:
+        discarded = becomes("skipped", "cancelled", "Discarded by on-call while it was held")
+        apply_changes(conn, (Change(message, discarded) for message in messages), clock.now())

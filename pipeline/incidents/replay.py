@@ -1,0 +1,186 @@
+"""Sends again what failed. The preview, the API's call and the background task all take the same steps."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Self
+
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, Connection, func, literal, select, tuple_
+
+from pipeline import audit, clock
+from pipeline.changes import apply_changes
+from pipeline.delivery import again
+from pipeline.delivery.outcomes import not_sent
+from pipeline.incidents.failures import TROUBLED
+from pipeline.incidents.replayable import Wanted
+from pipeline.models.messages import Message
+from pipeline.models.operations import Task
+from pipeline.rules.case import Case
+from pipeline.rules.facts import load_cases
+from pipeline.rules.order import FOR_MEMBERS, decide
+from pipeline.rules.verdict import Verdict
+from pipeline.service import Service
+from pipeline.settings import parse_rate
+from pipeline.tasks import Run, start_task
+from templates_store.orm import rows
+
+REPLAYING = "replay"
+AT_ONCE = 500
+# A task queues only this much ahead, so that stopping it stops the sending.
+AHEAD = timedelta(seconds=3)
+
+
+class Replay(BaseModel):
+    """A replay's place and its counts. It goes through one status after another, oldest message first."""
+
+    wanted: Wanted
+    candidates: int = 0
+    """How many might go, before the rules are asked."""
+    looked_at: int = 0
+    replayed: int = 0
+    left_out: Counter[str] = Counter()
+    statuses: list[str] = list(TROUBLED)
+    after: tuple[datetime, str] | None = None
+    next_turn: datetime
+
+    @classmethod
+    def begin(cls, conn: Connection, wanted: Wanted) -> Self:
+        """Takes only what had failed by now, so a message that fails again is not picked up a second time."""
+        wanted.check_names(conn)
+        now = clock.now()
+        replay = cls(wanted=wanted.model_copy(update={"until": min(wanted.until or now, now)}), next_turn=now)
+        detail = Message.detail if wanted.cause is not None else literal("")
+        judged = select(wanted.why_left_out(now).label("why"), detail.label("detail"))
+        table = judged.where(Message.status.in_(TROUBLED), *replay.wanted.conditions()).subquery()
+        for why, words, count in conn.execute(select(*table.c, func.count()).group_by(*table.c)):
+            if wanted.has_cause(words):
+                replay.left_out[why] += count
+        replay.candidates = replay.left_out.pop("", 0)
+        return replay
+
+    @property
+    def is_done(self) -> bool:
+        return not self.statuses or not self.candidates
+
+    @property
+    def interval(self) -> timedelta:
+        rate = parse_rate(self.wanted.rate)
+        return rate.per / rate.messages if rate else timedelta(0)
+
+    def step(self, conn: Connection, service: Service, most: int = AT_ONCE, *, dry_run: bool = False) -> list[Message]:
+        """Deals with the next few messages, and returns those that go again."""
+        now = clock.now()
+        eligible = [Message.status == self.statuses[0], *self.wanted.conditions(), self.wanted.why_left_out(now) == ""]
+        query = select(Message).where(Message.id.in_(self._next_ids(conn, eligible, most)), *eligible)
+        found = rows(conn, query if dry_run else query.order_by(Message.id).with_for_update(of=Message))
+        self.looked_at += len(found)
+        verdicts = list(_refused_by_rules(conn, service, found, now))
+        self.left_out.update(verdict.reason or "" for _, verdict in verdicts)
+        refused = {each.message.id for each, _ in verdicts}
+        going, turns = self._give_turns([message for message in found if message.id not in refused], now)
+        if not dry_run:
+            apply_changes(conn, ((each.message, not_sent(each, verdict)) for each, verdict in verdicts), now)
+            again.replay(conn, going, turns.__getitem__)
+        self.replayed += len(going)
+        return going
+
+    def _next_ids(self, conn: Connection, eligible: list[ColumnElement[bool]], most: int) -> list[str]:
+        query = select(Message.dated_at, Message.id, Message.detail).where(*eligible)
+        if self.after:
+            last = tuple_(literal(self.after[0], Message.dated_at.type), literal(self.after[1]))
+            query = query.where(Message.dated_at >= self.after[0], tuple_(Message.dated_at, Message.id) > last)
+        read = conn.execute(query.order_by(Message.dated_at, Message.id).limit(AT_ONCE)).all()
+        matching = [each for each in read if self.wanted.has_cause(each.detail)]
+        if len(matching) > most or len(read) == AT_ONCE:
+            end = matching[most - 1] if len(matching) > most else read[-1]
+            self.after = (end.dated_at, end.id)
+        else:
+            self.statuses, self.after = self.statuses[1:], None
+        return [each.id for each in matching[:most]]
+
+    def _give_turns(self, messages: list[Message], now: datetime) -> tuple[list[Message], list[datetime]]:
+        going, turns, interval = [], [], self.interval
+        self.next_turn = max(self.next_turn, now)
+        steps: dict[tuple[str | None, str | None], int | None] = {}
+        for message in sorted(messages, key=lambda each: (each.dated_at, each.id)):
+            if steps.setdefault((message.event_id, message.recipient_id), message.step) != message.step:
+                # Under `routing: first` several channels may have failed, and one is enough.
+                self.left_out["other_channel"] += 1
+            elif message.expires_at <= self.next_turn:
+                # Queued, it would expire, and then no faster replay could take it.
+                self.left_out["too_slow"] += 1
+            else:
+                going.append(message)
+                turns.append(self.next_turn)
+                self.next_turn += interval
+        return going, turns
+
+
+def _refused_by_rules(
+    conn: Connection, service: Service, messages: Sequence[Message], now: datetime
+) -> Iterator[tuple[Case, Verdict]]:
+    """A digest is not asked about here: the rules judge it when its turn comes."""
+    for channel in {message.channel for message in messages}:
+        singles = [message for message in messages if message.channel == channel and message.event_id]
+        for each in load_cases(conn, service, singles, frozenset()):
+            if (verdict := decide(each, now, FOR_MEMBERS)).action == "skip":
+                yield each, verdict
+
+
+def preview(
+    conn: Connection, service: Service, wanted: Wanted, most: int | None = None
+) -> tuple[Replay, list[Message]]:
+    """Changes nothing. With `most`, asks the rules about no more than that many. Also gives the first that would go."""
+    replay, first = Replay.begin(conn, wanted), list[Message]()
+    while not replay.is_done and (most is None or replay.looked_at < most):
+        first = [*first, *replay.step(conn, service, dry_run=True)][:10]
+    return replay, first
+
+
+def replay_now(service: Service, wanted: Wanted, actor: str) -> Replay:
+    """Queues everything before it returns. A rate spreads the times at which the messages are due."""
+    replay = _begin_on_record(service, wanted, actor)
+    while not replay.is_done:
+        with service.db.write() as conn:
+            going = replay.step(conn, service)
+        _wake(service, going)
+    return replay
+
+
+def start_replay(service: Service, wanted: Wanted, actor: str) -> str:
+    replay = _begin_on_record(service, wanted, actor)
+    with service.db.write() as conn:
+        task_id = start_task(conn, REPLAYING, replay.model_dump(mode="json"), actor, replay.candidates)
+    service.wake(REPLAYING)
+    return task_id
+
+
+def _begin_on_record(service: Service, wanted: Wanted, actor: str) -> Replay:
+    with service.db.read() as conn:
+        replay = Replay.begin(conn, wanted)
+    asked = ", ".join(f"{name} {value}" for name, value in wanted.model_dump(exclude_defaults=True).items())
+    with service.db.write() as conn:
+        audit.record(conn, actor, "replayed", f"up to {replay.candidates:,} messages", asked)
+    return replay
+
+
+def carry_on(run: Run) -> None:
+    replay = Replay.model_validate(run.state)
+    most = min(max(AHEAD // replay.interval, 1), AT_ONCE) if replay.interval else AT_ONCE
+    while not replay.is_done:
+        if (lead := replay.next_turn - clock.now()) > AHEAD / 2:
+            run.rest(lead - AHEAD / 3)
+        with run.step() as conn:
+            going = replay.step(conn, run.service, most)
+            run.state, run.progress = replay.model_dump(mode="json"), replay.looked_at
+        _wake(run.service, going)
+
+
+def _wake(service: Service, messages: list[Message]) -> None:
+    for channel in {message.channel for message in messages}:
+        service.wake(channel)
+
+
+def latest_replays(conn: Connection, limit: int) -> list[Task]:
+    return rows(conn, select(Task).where(Task.kind == REPLAYING).order_by(Task.id.desc()).limit(limit))
