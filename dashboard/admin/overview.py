@@ -1,34 +1,35 @@
-"""The first page: how sending is going, or on a new installation, how to begin."""
+"""The first page: the charts, or on a new installation, how to begin."""
 
-from collections import Counter
+from heapq import nlargest
+from typing import Any
 
-from flask import flash, request
+from flask import Response, flash
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from sqlalchemy import Connection, select
 
 from dashboard import guards
-from dashboard.admin.periods import PERIODS, Period, period_of
 from dashboard.admin.screen import Screen
 from dashboard.auth.roles import Permission
+from dashboard.charts import measures
+from dashboard.charts.export import totals_file
+from dashboard.charts.figures import Figures, count_in
+from dashboard.charts.markers import described
+from dashboard.charts.view import View
 from dashboard.context import actor, member, service
 from pipeline import publishing
 from pipeline.api_keys import SCOPES, create_key, list_keys
 from pipeline.models.events import Event
-from pipeline.status import TAKEN
-from pipeline.tracking.rollups import Selection
-from templates_store.drafts import list_templates
+from pipeline.models.tracking import Rollup
+from pipeline.monitoring.backlog import worst_by_step
+from pipeline.monitoring.markers import markers_in
+from pipeline.tracking import series
+from pipeline.tracking.series import Tally, confirming_providers
+from templates_store.drafts import list_templates, template_names
 from templates_store.orm import Json
 from templates_store.starters import STARTERS
 
-# Name, the measures it adds up, and the filter that lists the same messages.
-FIGURES = (
-    ("Sent", TAKEN, {"status": ",".join(TAKEN)}),
-    ("Delivered", ("delivered",), {"status": "delivered"}),
-    ("Opened", ("opened",), {"mark": "opened"}),
-    ("Failed", ("failed",), {"status": "failed"}),
-    ("Bounced", ("bounced",), {"status": "bounced"}),
-)
+DOMAINS_SHOWN = 50
 
 
 class OverviewView(Screen):
@@ -37,15 +38,60 @@ class OverviewView(Screen):
     @expose("/")
     @guards.staff(Permission.LOG_IN)
     def index(self, new_key: str | None = None) -> str:
-        period = period_of(request.args.get("period", "14d"), member().zone)
+        view = View.from_query()
         with service().db.read() as conn:
-            if conn.scalar(select(Event.id).limit(1)) is None:
+            if conn.scalar(select(Event.id).limit(1)) is None and not _has_history(conn):
                 return self.render("admin/first_steps.html", new_key=new_key, **_first_steps(conn))
-            steps = period.series(conn, Selection(period.edges[0], period.edges[-1]))
-        sums = sum(steps, Counter())
-        tiles = [(name, sum(sums[each] for each in measures), query) for name, measures, query in FIGURES]
-        context = {"periods": PERIODS, "period": period, "tiles": tiles, "sums": sums}
-        return self.render("admin/overview.html", figure=_figure(period, steps), **context)
+            return self._charts(conn, "admin/overview.html", view, confirming=confirming_providers(service()))
+
+    @expose("/speed")
+    @guards.staff(Permission.SEE_CHARTS)
+    def speed(self) -> str:
+        view = View.from_query()
+        with service().db.read() as conn:
+            samples = worst_by_step(conn, view.selection, view.period.edges)
+            return self._charts(conn, "admin/charts/speed.html", view, samples=samples, latency=series.latency)
+
+    @expose("/by-template")
+    @guards.staff(Permission.SEE_CHARTS)
+    def by_template(self) -> str:
+        view = View.from_query()
+        with service().db.read() as conn:
+            tallies = series.by_template(conn, view.selection, confirming_providers(service()))
+            shown = sorted(tallies.items(), key=_weight, reverse=True)
+            return self._tab(conn, "admin/charts/templates.html", view, shown=shown)
+
+    @expose("/domains")
+    @guards.staff(Permission.SEE_CHARTS)
+    def domains(self) -> str:
+        view = View.from_query()
+        with service().db.read() as conn:
+            tallies = series.by_domain(conn, view.selection, confirming_providers(service()))
+            shown = nlargest(DOMAINS_SHOWN, tallies.items(), key=_weight)
+            return self._tab(conn, "admin/charts/domains.html", view, shown=shown, more=len(tallies) - len(shown))
+
+    @expose("/totals/<any(time, template, domain):by>.csv")
+    @guards.staff(Permission.SEE_CHARTS)
+    def totals(self, by: str) -> Response:
+        view, confirming = View.from_query(), confirming_providers(service())
+        period = view.period
+        with service().db.read() as conn:
+            if by == "time":
+                starts = (start.astimezone(period.zone).isoformat() for start in period.edges[:-1])
+                steps = dict(zip(starts, series.by_step(conn, view.selection, period.edges, confirming), strict=True))
+                return totals_file(view, f"From ({period.zone.key})", steps, measures.EXPORTED)
+            tallies = (series.by_domain if by == "domain" else series.by_template)(conn, view.selection, confirming)
+        columns = measures.EXPORTED_BY_DOMAIN if by == "domain" else measures.EXPORTED
+        return totals_file(view, by.capitalize(), dict(sorted(tallies.items())), columns)
+
+    def _charts(self, conn: Connection, page: str, view: View, **values: Any) -> str:
+        steps = series.by_step(conn, view.selection, view.period.edges, confirming_providers(service()))
+        figures = Figures(view, steps, described(markers_in(conn, view.selection), template_names(conn)))
+        return self._tab(conn, page, view, figures=figures, total=series.sum_of(steps), **values)
+
+    def _tab(self, conn: Connection, page: str, view: View, **values: Any) -> str:
+        helpers = {"measures": measures, "count_in": count_in, "share_of_taken": series.share_of_taken}
+        return self.render(page, view=view, names=template_names(conn), **helpers, **values)
 
     @expose("/starters", methods=["POST"])
     @guards.staff(Permission.ADMINISTER)
@@ -78,19 +124,12 @@ def _first_steps(conn: Connection) -> Json:
     return {"has_template": bool(live), "has_key": has_key, "call": call, "url": service().public_url}
 
 
-def _figure(period: Period, steps: list[Counter[str]]) -> Json:
-    # Imported here, because it takes longer than all the rest of the start.
-    from plotly import graph_objects
+def _has_history(conn: Connection) -> bool:
+    """Rollups outlive the events that a purge removes."""
+    return conn.scalar(select(Rollup.bucket).limit(1)) is not None
 
-    times = [edge.astimezone(period.zone).replace(tzinfo=None).isoformat() for edge in period.edges[:-1]]
-    lines = [
-        graph_objects.Scatter(
-            name=name,
-            meta=name.lower(),
-            x=times,
-            y=[sum(step[each] for each in measures) for step in steps],
-            mode="lines+markers",
-        )
-        for name, measures, _ in FIGURES
-    ]
-    return {"data": [line.to_plotly_json() for line in lines], "layout": {"hovermode": "x unified"}}
+
+def _weight(named: tuple[str, Tally]) -> int:
+    """By size, with trouble counting for more, so that a small domain that refuses everything is not cut off."""
+    tally = named[1]
+    return tally["taken"] + 20 * (tally["bounced"] + tally["failed"] + tally["complained"])

@@ -1,48 +1,114 @@
-"""The period that a chart shows, cut into steps that follow the reader's clock."""
+"""The period that a page shows, cut into steps that follow the reader's clock."""
 
-from bisect import bisect_right
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection
-
 from pipeline import clock
-from pipeline.tracking.rollups import BUCKET_MINUTES, Selection, bucket_of, totals_by
+from pipeline.tracking.rollups import BUCKET_MINUTES, bucket_of
 from templates_store.errors import Invalid
 
+BUCKET, HOUR, DAY = timedelta(minutes=BUCKET_MINUTES), timedelta(hours=1), timedelta(days=1)
 # Label, number of steps, step.
 PERIODS = {
-    "3h": ("3 hours", 36, timedelta(minutes=BUCKET_MINUTES)),
-    "24h": ("24 hours", 24, timedelta(hours=1)),
-    "14d": ("14 days", 14, timedelta(days=1)),
-    "90d": ("90 days", 90, timedelta(days=1)),
+    "3h": ("3 hours", 36, BUCKET),
+    "24h": ("24 hours", 24, HOUR),
+    "14d": ("14 days", 14, DAY),
+    "90d": ("90 days", 90, DAY),
 }
+LONGEST = timedelta(days=400)
 
 
 @dataclass(frozen=True)
 class Period:
-    key: str
+    key: str | None
+    """None for one chosen by its two ends."""
     zone: ZoneInfo
+    step: timedelta
     edges: list[datetime]
-    """In UTC: the start of each step, then the end of the last, which is the one still running."""
+    """In UTC: the start of each step, then the end of the last."""
 
-    def series(self, conn: Connection, selection: Selection) -> list[Counter[str]]:
-        steps: list[Counter[str]] = [Counter() for _ in self.edges[1:]]
-        for (bucket,), sums in totals_by(conn, selection, "bucket").items():
-            steps[bisect_right(self.edges, bucket) - 1].update(sums)
-        return steps
+    @property
+    def since(self) -> datetime:
+        return self.edges[0]
+
+    @property
+    def until(self) -> datetime:
+        return self.edges[-1]
+
+    @property
+    def label(self) -> str:
+        if self.key:
+            return f"the last {PERIODS[self.key][0]}"
+        return " to ".join(f"{end.astimezone(self.zone):%-d %b %Y, %H:%M}" for end in (self.since, self.until))
+
+    @property
+    def step_name(self) -> str:
+        return {BUCKET: f"{BUCKET_MINUTES} minutes", HOUR: "hour", DAY: "day"}[self.step]
+
+    def local(self, moment: datetime) -> str:
+        """As the clock on the wall shows it, which is how Plotly and a `datetime-local` input take a time."""
+        return f"{moment.astimezone(self.zone):%Y-%m-%dT%H:%M}"
+
+    def time_label(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self.zone):%a %-d %b, %H:%M}"
+
+    def step_label(self, start: datetime) -> str:
+        return self.time_label(start).partition(",")[0] if self.step == DAY else self.time_label(start)
 
 
-def period_of(key: str, zone: ZoneInfo) -> Period:
+def period_from(query: Mapping[str, str], reader_zone: ZoneInfo, default: str = "14d") -> Period:
+    """By `period`, or by `since` and `until`; in `zone`, or else the reader's."""
+    try:
+        zone = clock.zone(clock.checked_zone(query["zone"])) if query.get("zone") else reader_zone
+    except ValueError as error:
+        raise Invalid.field("zone", str(error)) from None
+    since, until = (moment_from(query, name, zone) for name in ("since", "until"))
+    if since:
+        return _between(since, until or clock.now(), zone)
+    if until:
+        raise Invalid.field("since", "say when the period begins")
+    return _latest(query.get("period") or default, zone)
+
+
+def moment_from(query: Mapping[str, str], name: str, zone: tzinfo) -> datetime | None:
+    """A time without an offset is in `zone`."""
+    if not (text := query.get(name, "").strip()):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = None
+    if moment is None or moment.year not in clock.YEARS:
+        raise Invalid.field(name, "write a time like 2027-03-28T08:00")
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def _latest(key: str, zone: ZoneInfo) -> Period:
     if key not in PERIODS:
         raise Invalid.field("period", f"choose one of {', '.join(PERIODS)}")
     _, count, step = PERIODS[key]
-    local = bucket_of(clock.now()).astimezone(zone)
-    if step.days:
-        # Arithmetic in the zone, so that a day of 23 or 25 hours stays one day.
-        last = local.replace(hour=0, minute=0)
-    else:
-        last = (local.replace(minute=0) if step >= timedelta(hours=1) else local).astimezone(UTC)
-    return Period(key, zone, [(last + step * n).astimezone(UTC) for n in range(1 - count, 2)])
+    last = _start_of_step(clock.now(), step, zone)
+    return Period(key, zone, step, [(last + step * n).astimezone(UTC) for n in range(1 - count, 2)])
+
+
+def _between(since: datetime, until: datetime, zone: ZoneInfo) -> Period:
+    if until <= since:
+        raise Invalid.field("until", "must be later than the start of the period")
+    if until - since > LONGEST:
+        raise Invalid.field("since", f"a period may be at most {LONGEST.days} days long")
+    step = BUCKET if until - since <= 8 * HOUR else HOUR if until - since <= 8 * DAY else DAY
+    # Widened to whole buckets, or the charts and the list of messages would count different things.
+    since, until = bucket_of(since), bucket_of(until - timedelta.resolution) + BUCKET
+    first = _start_of_step(since, step, zone)
+    inner = ((first + step * n).astimezone(UTC) for n in range(1, (until - since) // step + 3))
+    return Period(None, zone, step, [since, *(edge for edge in inner if since < edge < until), until])
+
+
+def _start_of_step(moment: datetime, step: timedelta, zone: ZoneInfo) -> datetime:
+    """A day's start stays in the zone, so that adding a day to it also fits one of 23 or 25 hours."""
+    local = bucket_of(moment).astimezone(zone)
+    if step == DAY:
+        return local.replace(hour=0, minute=0)
+    return (local.replace(minute=0) if step == HOUR else local).astimezone(UTC)

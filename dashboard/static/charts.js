@@ -9,8 +9,14 @@ function draw(element) {
   const { data, layout } = JSON.parse(element.dataset.figure);
   const colour = (name) => token(name, element);
   for (const trace of data) {
-    trace.marker = { size: 5, color: colour(`chart-${trace.meta}`), ...trace.marker };
+    trace.marker = { size: trace.x?.length > 60 ? 3 : 5, color: colour(`chart-${trace.meta}`), ...trace.marker };
     trace.line = { width: 2, color: trace.marker.color, ...trace.line };
+    trace.cliponaxis = false;
+  }
+  // A shape's `name` names its colour, as a trace's `meta` does.
+  for (const shape of layout.shapes ?? []) {
+    shape.fillcolor = colour(`chart-${shape.name}`);
+    shape.line = { color: shape.fillcolor, ...shape.line };
   }
   const axis = { gridcolor: colour("line"), linecolor: colour("line"), zeroline: false, fixedrange: true, automargin: true };
   const themed = {
@@ -25,6 +31,19 @@ function draw(element) {
     yaxis: { ...axis, rangemode: "tozero", ...layout.yaxis },
   };
   Plotly.react(element, data, themed, { displayModeBar: false, responsive: true });
+  element.removeAllListeners("plotly_click");
+  if (data.some((trace) => trace.customdata)) {
+    element.classList.add("linked");
+    element.on("plotly_click", (click) => openNearest(element, click));
+  }
+}
+
+// A point's `customdata` is the list of its messages. One hover covers every line, so the height picks among them.
+function openNearest(element, { points, event }) {
+  const height = event.clientY - element.getBoundingClientRect().top;
+  const distance = ({ yaxis, y }) => Math.abs(yaxis._offset + yaxis.d2p(y) - height);
+  const [nearest] = points.toSorted((one, other) => distance(one) - distance(other));
+  if (nearest.customdata) location.assign(nearest.customdata);
 }
 
 const drawAll = () => document.querySelectorAll("[data-figure]").forEach(draw);

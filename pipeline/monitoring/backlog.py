@@ -1,19 +1,29 @@
 """Samples of the queue. Rollups tell what became of messages, but not how many were waiting at the time."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, and_, delete, func, or_, select, true
 
 from pipeline import clock
 from pipeline.models.incidents import BacklogSample
 from pipeline.models.messages import HELD, QUEUED, Message
 from pipeline.service import Service
+from pipeline.tracking.rollups import Selection
+from pipeline.tracking.series import step_of
 from templates_store.orm import Json, upsert
 
 KEPT_FOR = timedelta(days=92)
 # Held by trouble or by a person, as opposed to by design.
 HELD_UP = ("provider_down", "paused", "storm")
+
+
+class Backlog(NamedTuple):
+    due: int
+    held: int
+    oldest_seconds: int
 
 
 def sample_backlog(service: Service) -> None:
@@ -40,3 +50,23 @@ def _measure(conn: Connection, now: datetime) -> list[tuple[tuple[str, str], Jso
     for channel, key, count, _ in conn.execute(counting.where(HELD, Message.reason.in_(HELD_UP))):
         found[channel, key]["held"] = count
     return sorted(found.items())
+
+
+def worst_by_step(conn: Connection, selection: Selection, edges: Sequence[datetime]) -> list[Backlog | None]:
+    """The highest of each figure among a step's samples, or None where no worker took one."""
+    given = ((BacklogSample.template_key, selection.template), (BacklogSample.channel, selection.channel))
+    wanted = or_(BacklogSample.channel == "", and_(true(), *(column == value for column, value in given if value)))
+    samples = (
+        select(
+            step_of(BacklogSample.at, edges).label("step"),
+            func.sum(BacklogSample.due).label("due"),
+            func.sum(BacklogSample.held).label("held"),
+            func.max(BacklogSample.oldest_seconds).label("oldest_seconds"),
+        )
+        .where(BacklogSample.at >= edges[0], BacklogSample.at < edges[-1], wanted)
+        .group_by(BacklogSample.at)
+        .subquery()
+    )
+    worst = select(samples.c.step, *(func.max(samples.c[name]) for name in Backlog._fields)).group_by(samples.c.step)
+    found = {step: Backlog(*map(int, figures)) for step, *figures in conn.execute(worst)}
+    return [found.get(step) for step in range(len(edges) - 1)]

@@ -1,0 +1,1 @@
+"""Turns tallies into the figures, tables and files of the charts page."""

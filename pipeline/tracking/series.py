@@ -1,0 +1,99 @@
+"""The rollups as the charts need them: by step of time, by template and by mailbox domain."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, Subquery, case, func, literal, select
+
+from pipeline.service import Service
+from pipeline.status import TAKEN
+from pipeline.tracking.rollups import LATENCY_BOUNDS, Selection, counters
+
+Tally = Counter[str]
+"""The measures of `rollups`, each status with all its reasons, and three more:
+
+- `taken`: sent, delivered or bounced;
+- `unconfirmed`, and `unconfirmed:PROVIDER`: still `sent` at a provider that owes a receipt;
+- `unconfirmable`: `sent` at one that gives none.
+"""
+
+
+def confirming_providers(service: Service) -> set[str]:
+    return {each.name for providers in service.providers.values() for each in providers if each.confirms}
+
+
+def step_of(moment: SQLColumnExpression[datetime], edges: Sequence[datetime], first: int = 0) -> ColumnElement[int]:
+    """A binary search in SQL. Steps are not of one length, since days follow the reader's clock."""
+    if len(edges) == 2:
+        return literal(first, literal_execute=True)
+    half = len(edges) // 2
+    earlier, later = step_of(moment, edges[: half + 1], first), step_of(moment, edges[half:], first + half)
+    return case((moment < edges[half], earlier), else_=later)
+
+
+def by_step(
+    conn: Connection, selection: Selection, edges: Sequence[datetime], confirming: Collection[str]
+) -> list[Tally]:
+    """`edges` begin with the selection's `since` and end with its `until`."""
+    table = counters(selection)
+    found = _tallies(conn, table, step_of(table.c.bucket, edges), confirming)
+    return [found.get(step, Counter()) for step in range(len(edges) - 1)]
+
+
+def by_template(conn: Connection, selection: Selection, confirming: Collection[str]) -> dict[str, Tally]:
+    table = counters(selection)
+    return _tallies(conn, table, table.c.template_key, confirming)
+
+
+def by_domain(conn: Connection, selection: Selection, confirming: Collection[str]) -> dict[str, Tally]:
+    table = counters(selection, by_domain=True)
+    return _tallies(conn, table, table.c.domain, confirming)
+
+
+def _tallies(
+    conn: Connection, table: Subquery, group: ColumnElement[Any], confirming: Collection[str]
+) -> dict[Any, Tally]:
+    counts = select(group.label("place"), table.c.provider, table.c.measure, table.c["count"])
+    labelled = counts.where(table.c.measure.not_in(("created", "events"))).subquery()
+    keys = (labelled.c.place, labelled.c.provider, labelled.c.measure)
+    found: dict[Any, Tally] = defaultdict(Counter)
+    for place, provider, measure, count in conn.execute(select(*keys, func.sum(labelled.c["count"])).group_by(*keys)):
+        if count:
+            for name in _counts_towards(measure, provider, confirming):
+                found[place][name] += int(count)
+    return dict(found)
+
+
+def _counts_towards(measure: str, provider: str, confirming: Collection[str]) -> set[str]:
+    status = measure.partition(":")[0]
+    names = {measure, status, "taken"} if status in TAKEN else {measure, status}
+    if status == "sent":
+        names |= {"unconfirmed", f"unconfirmed:{provider}"} if provider in confirming else {"unconfirmable"}
+    return names
+
+
+def sum_of(tallies: Iterable[Tally]) -> Tally:
+    total: Tally = Counter()
+    for tally in tallies:
+        total.update(tally)
+    return total
+
+
+def share_of_taken(tally: Tally, measure: str) -> float | None:
+    """None while every receipt is still owed: that is no news, not a rate of zero."""
+    return tally[measure] / tally["taken"] if tally["taken"] > tally["unconfirmed"] else None
+
+
+def latency(tally: Tally, quantile: float) -> float | None:
+    """Seconds from ready to handed over, interpolated within the band of the histogram where the quantile falls."""
+    wanted, lower = tally["latency"] * quantile, 0.0
+    if not wanted:
+        return None
+    for index, upper in enumerate(LATENCY_BOUNDS):
+        count = tally[f"latency:{index}"]
+        if count >= wanted:
+            return lower + (upper - lower) * wanted / count
+        wanted, lower = wanted - count, upper
+    return lower
