@@ -1,6 +1,7 @@
 """`zvonek demo`: the real product on sample data, with a simulated provider."""
 
 import shutil
+from datetime import timedelta
 from pathlib import Path
 from threading import Thread
 
@@ -8,6 +9,7 @@ import click
 from flask import Flask
 
 from dashboard.auth.roles import ROLES
+from dashboard.demo import incident
 from dashboard.demo.provider import SimulatedProvider
 from dashboard.demo.seed import API_KEY, PASSWORD, seed
 from dashboard.demo.traffic import trickle
@@ -15,8 +17,11 @@ from dashboard.server import Server
 from pipeline.schema import migrate
 from pipeline.service import Service
 from pipeline.settings import Settings
+from templates_store.orm import Json
 
 SEEDING, SEEDED = "demo-seeding", "demo-seeded"
+# So that a visitor sees an incident through in a minute.
+BRISK: Json = {"alert_interval": timedelta(seconds=3), "retry_delays": [timedelta(seconds=n) for n in (3, 10, 30, 60)]}
 
 
 def demo_service(folder: Path, url: str) -> Service:
@@ -26,7 +31,7 @@ def demo_service(folder: Path, url: str) -> Service:
     is_new = not (folder / SEEDED).exists()
     if is_new and folder.exists() and any(folder.iterdir()):
         raise click.ClickException(f"{folder} holds something other than a demo. Choose another --folder.")
-    service = Service(Settings.model_construct(data_dir=folder, public_url=url, dns_resolver="off"))
+    service = Service(Settings.model_construct(data_dir=folder, public_url=url, dns_resolver="off", **BRISK))
     service.providers = {channel: [SimulatedProvider()] for channel in service.providers}
     if is_new:
         (folder / SEEDING).touch()
@@ -39,6 +44,7 @@ def demo_service(folder: Path, url: str) -> Service:
 
 def dress(app: Flask) -> None:
     app.config["DEMO"] = {"password": PASSWORD, "api_key": API_KEY}
+    app.register_blueprint(incident.routes)
 
 
 def run_demo(folder: Path, port: int) -> None:

@@ -25,6 +25,8 @@ from templates_store.starters import STARTERS
 ACTOR = "key Demo shop"
 OUTAGE = (timedelta(days=4, hours=5), timedelta(days=3, hours=20))
 BLOCKING = (timedelta(days=2, hours=8), timedelta(days=1, hours=20))
+# Longer than the starters' own, so that the outage's failures can be replayed for as long as the charts show them.
+LIFETIME = timedelta(days=14)
 Fate = tuple[str, str | None, str | None]
 
 
@@ -113,7 +115,7 @@ def _message(chance: Random, event: Json, person: Person, fate: Fate, now: datet
         ready_at=at,
         due_at=at,
         dated_at=attempted,
-        expires_at=at + timedelta(days=7),
+        expires_at=at + (timedelta(minutes=30) if event["priority"] == PRIORITIES["critical"] else LIFETIME),
         history=[{"at": at.isoformat(), "status": "waiting", "reason": "queued"}],
     )
     if status != "skipped":

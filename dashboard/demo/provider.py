@@ -1,4 +1,4 @@
-"""Captures like the real capture provider, and then makes up the receipts that a mailbox would cause."""
+"""Captures like the real capture provider, makes up the receipts that a mailbox would cause, and can be broken."""
 
 import random
 from dataclasses import replace
@@ -9,19 +9,31 @@ from pipeline import clock
 from pipeline.providers.capture import Capture
 from pipeline.providers.protocol import Answer, Outgoing, Report
 
+FAULTS = {
+    "refusing": Answer("rejected", "HTTP 400: The from address does not match a verified sender identity"),
+    "down": Answer("retry", "HTTP 503: Service unavailable"),
+}
+
 
 class SimulatedProvider(Capture):
     confirms = True
 
     def __init__(self) -> None:
         self.owed: SimpleQueue[Report] = SimpleQueue()
+        self.fault: str | None = None
 
     def send(self, message: Outgoing) -> Answer:
+        if fault := self.fault:
+            return FAULTS[fault]
         answer = super().send(message)
         if answer.verb == "accepted" and not answer.reports:
-            delivered = Report(f"{message.id} delivered", "delivered", clock.now(), message.id, detail="250 2.0.0 OK")
+            now = clock.now()
+            delivered = Report(f"{message.id} delivered {now}", "delivered", now, message.id, detail="250 2.0.0 OK")
             self.owed.put(delivered)
             if message.track_opens and message.channel == "email" and random.random() < 0.45:
                 at = delivered.at + timedelta(seconds=1)
                 self.owed.put(replace(delivered, id=f"{message.id} opened", kind="opened", detail="", at=at))
         return answer
+
+    def probe(self) -> Answer:
+        return FAULTS["down"] if self.fault == "down" else super().probe()

@@ -1,0 +1,41 @@
+"""The switch with which a visitor breaks and mends the simulated e-mail provider. Only the demo has these routes."""
+
+from typing import cast
+
+from flask import Blueprint, flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+
+from dashboard import guards
+from dashboard.auth.roles import Permission
+from dashboard.context import service
+from dashboard.demo.cast import PEOPLE
+from dashboard.demo.history import ACTOR
+from dashboard.demo.provider import SimulatedProvider
+from pipeline.intake.events import Call, accept
+
+# The demo's trickle alone would take minutes to make a rate worth an alert.
+RUSH = 80
+routes = Blueprint("demo", __name__, url_prefix="/admin/demo")
+
+
+@routes.app_template_global()
+def simulated_provider() -> SimulatedProvider:
+    return cast(SimulatedProvider, service().providers["email"][0])
+
+
+@routes.post("/break/<any(refusing, down):fault>")
+@guards.staff(Permission.OPERATE)
+def break_provider(fault: str) -> ResponseReturnValue:
+    simulated_provider().fault = fault
+    rush = {"template": "welcome", "data": {"url": "https://example.com/start"}, "to": [p.id for p in PEOPLE[-RUSH:]]}
+    accept(service(), Call.model_validate(rush), ACTOR)
+    flash(f"The provider is broken, just as {RUSH} people sign up. An alert follows in a few seconds.", "warn")
+    return redirect(url_for("admin.index", period="3h"), 303)
+
+
+@routes.post("/mend")
+@guards.staff(Permission.OPERATE)
+def mend_provider() -> ResponseReturnValue:
+    simulated_provider().fault = None
+    flash("The provider works again. What waited goes by itself; what failed needs a replay.", "good")
+    return redirect(url_for("failures.index", period="3h"), 303)
