@@ -14,7 +14,7 @@ from sqlalchemy import Connection, TextClause, bindparam, insert, text, update
 
 from pipeline.models.messages import Message
 from pipeline.models.tracking import RollupDelta
-from templates_store.orm import Json, UtcDateTime
+from templates_store.orm import Json, UtcDateTime, text_array
 
 _MESSAGES = Message.metadata.tables["messages"]
 _TIMES = {column.name for column in _MESSAGES.columns if isinstance(column.type, UtcDateTime)}
@@ -43,7 +43,9 @@ def update_messages(conn: Connection, written: Sequence[tuple[Message, tuple[str
     if conn.dialect.name == "postgresql":
         names = tuple(sorted({name for _, changed in written for name in changed}))
         if names:
-            conn.execute(_update_given(names), _documents([each for each, _ in written], ("id", *names), deltas))
+            messages = [message for message, _ in written]
+            ids = text_array(message.id for message in messages)
+            conn.execute(_update_given(names), _documents(messages, ("id", *names), deltas) | {"ids": ids})
         return
     groups: dict[tuple[str, ...], list[Json]] = defaultdict(list)
     for message, names in written:
@@ -58,7 +60,9 @@ def update_messages(conn: Connection, written: Sequence[tuple[Message, tuple[str
 @lru_cache(maxsize=256)
 def _update_given(names: tuple[str, ...]) -> TextClause:
     assignments = ", ".join(f'"{_MESSAGES.c[name].name}" = given."{name}"' for name in names)
-    return text(f"{_WITH_DELTAS} UPDATE messages SET {assignments} FROM {_GIVEN} AS given WHERE messages.id = given.id")
+    # The ids once more, since the planner cannot see how few rows the document holds.
+    these = "messages.id = given.id AND messages.id = ANY(CAST(:ids AS text[]))"
+    return text(f"{_WITH_DELTAS} UPDATE messages SET {assignments} FROM {_GIVEN} AS given WHERE {these}")
 
 
 def _documents(messages: Sequence[Message], names: Sequence[str], deltas: list[Json]) -> dict[str, str]:

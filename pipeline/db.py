@@ -100,7 +100,8 @@ def _postgresql(url: URL) -> Engine:
         "keepalives_idle": 30,
         "client_encoding": "utf8",
         # A frozen worker must not keep its rows locked for ever.
-        "options": "-c idle_in_transaction_session_timeout=60s -c jit=off",
+        # And a plan made while a table was small must not scan it once a fan-out has made it large.
+        "options": "-c idle_in_transaction_session_timeout=60s -c jit=off -c enable_seqscan=off",
     }
     unset = {name: value for name, value in arguments.items() if name not in url.query}
     return create_engine(url.set(drivername="postgresql+psycopg"), connect_args=unset, **_COMMON)

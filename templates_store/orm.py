@@ -84,15 +84,18 @@ def upsert(conn: Connection, model: type[Base]) -> postgresql.Insert | sqlite.In
     return postgresql.insert(model) if conn.dialect.name == "postgresql" else sqlite.insert(model)
 
 
+def text_array(texts: Iterable[str]) -> str:
+    """A PostgreSQL array literal, which is cheaper to pass than a list."""
+    quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in texts)
+    return "{" + ",".join(f'"{text}"' for text in quoted) + "}"
+
+
 class _Texts(TypeDecorator[Iterable[str]]):
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: Iterable[str] | None, dialect: Dialect) -> str:
-        if dialect.name == "postgresql":
-            quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in value or ())
-            return "{" + ",".join(f'"{text}"' for text in quoted) + "}"
-        return json.dumps(list(value or ()))
+        return text_array(value or ()) if dialect.name == "postgresql" else json.dumps(list(value or ()))
 
 
 class among(FunctionElement[bool]):
