@@ -5,15 +5,15 @@ PostgreSQL gets one statement with the rows as a JSON document, several times ch
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC
 from functools import lru_cache
-from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, TextClause, bindparam, insert, text, update
+from sqlalchemy import Connection, bindparam, insert, text, update
 
 from pipeline.models.messages import Message
 from pipeline.models.tracking import RollupDelta
+from pipeline.prepared import Prepared
 from templates_store.orm import Json, UtcDateTime, text_array
 
 _MESSAGES = Message.metadata.tables["messages"]
@@ -25,14 +25,14 @@ _DELTA_COLUMNS = "bucket, template_key, channel, provider, domain, measure, coun
 _WITH_DELTAS = f"""WITH counted AS (INSERT INTO rollup_deltas ({_DELTA_COLUMNS})
     SELECT {_DELTA_COLUMNS} FROM json_populate_recordset(NULL::rollup_deltas, CAST(:deltas AS json)))"""
 _GIVEN = "json_populate_recordset(NULL::messages, CAST(:rows AS json))"
-_INSERT_GIVEN = text(f"{_WITH_DELTAS} INSERT INTO messages SELECT * FROM {_GIVEN}")
+_INSERT_GIVEN = Prepared[None](text(f"{_WITH_DELTAS} INSERT INTO messages SELECT * FROM {_GIVEN}"))
 
 
 def insert_messages(conn: Connection, messages: Sequence[Message], deltas: list[Json]) -> None:
     # Columns that are empty in every row stay out, which halves the cost.
     names = [name for name in _MESSAGES.c.keys() if any(getattr(each, name) is not None for each in messages)]  # noqa: SIM118
     if conn.dialect.name == "postgresql":
-        conn.execute(_INSERT_GIVEN, _documents(messages, names, deltas))
+        _INSERT_GIVEN.run(conn, _documents(messages, names, deltas))
         return
     conn.execute(insert(_MESSAGES), [{name: getattr(message, name) for name in names} for message in messages])
     conn.execute(_DELTAS, deltas)
@@ -45,7 +45,7 @@ def update_messages(conn: Connection, written: Sequence[tuple[Message, tuple[str
         if names:
             messages = [message for message, _ in written]
             ids = text_array(message.id for message in messages)
-            conn.execute(_update_given(names), _documents(messages, ("id", *names), deltas) | {"ids": ids})
+            _update_given(names).run(conn, _documents(messages, ("id", *names), deltas) | {"ids": ids})
         return
     groups: dict[tuple[str, ...], list[Json]] = defaultdict(list)
     for message, names in written:
@@ -58,22 +58,19 @@ def update_messages(conn: Connection, written: Sequence[tuple[Message, tuple[str
 
 
 @lru_cache(maxsize=256)
-def _update_given(names: tuple[str, ...]) -> TextClause:
+def _update_given(names: tuple[str, ...]) -> Prepared[None]:
     assignments = ", ".join(f'"{_MESSAGES.c[name].name}" = given."{name}"' for name in names)
     # The ids once more, since the planner cannot see how few rows the document holds.
     these = "messages.id = given.id AND messages.id = ANY(CAST(:ids AS text[]))"
-    return text(f"{_WITH_DELTAS} UPDATE messages SET {assignments} FROM {_GIVEN} AS given WHERE {these}")
+    return Prepared(text(f"{_WITH_DELTAS} UPDATE messages SET {assignments} FROM {_GIVEN} AS given WHERE {these}"))
 
 
 def _documents(messages: Sequence[Message], names: Sequence[str], deltas: list[Json]) -> dict[str, str]:
-    rows: list[dict[str, Any]] = [{name: getattr(message, name) for name in names} for message in messages]
-    # The columns have no zone, so PostgreSQL would drop an offset without applying it.
-    for name in _TIMES.intersection(names):
-        for row in rows:
-            row[name] = _in_utc(row[name])
-    deltas = [delta | {"bucket": _in_utc(delta["bucket"])} for delta in deltas]
+    # The columns have no zone, and PostgreSQL would drop an offset without applying it.
+    times = _TIMES.intersection(names)
+    rows = [{name: fields[name] for name in names} for fields in map(vars, messages)]
+    for row in (*rows, *deltas):
+        for name in times if "id" in row else ("bucket",):
+            if (moment := row[name]) and moment.tzinfo is not UTC:
+                row[name] = moment.astimezone(UTC)
     return {"rows": to_json(rows).decode(), "deltas": to_json(deltas).decode()}
-
-
-def _in_utc(moment: datetime | None) -> datetime | None:
-    return moment and moment.astimezone(UTC)

@@ -11,6 +11,7 @@ from pipeline.addresses import domain_of
 from pipeline.bulk import insert_messages, update_messages
 from pipeline.consequences import consequences
 from pipeline.models.messages import Message
+from pipeline.prepared import Prepared
 from pipeline.status import becomes as becomes
 from pipeline.tracking.rollups import Deltas
 from templates_store.orm import Json, among, rows
@@ -22,7 +23,7 @@ _TABLE = Message.metadata.tables["messages"]
 _BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLE.columns}
 _NAMES = tuple(_BLANK)
 # Always in the order of ids, so that two transactions cannot each hold what the other wants.
-_LOCK = select(Message).where(among(Message.id, "ids")).order_by(Message.id).with_for_update()
+_LOCK = Prepared[Message](select(Message).where(among(Message.id, "ids")).order_by(Message.id).with_for_update())
 
 
 class Change(NamedTuple):
@@ -46,7 +47,7 @@ def with_values(message: Message, values: Json) -> Message:
 
 
 def lock_messages(conn: Connection, ids: Collection[str]) -> dict[str, Message]:
-    return {message.id: message for message in rows(conn, _LOCK, {"ids": ids})} if ids else {}
+    return {message.id: message for message in _LOCK.run(conn, {"ids": ids})} if ids else {}
 
 
 def add_messages(conn: Connection, messages: Sequence[Message]) -> None:
@@ -78,7 +79,7 @@ def apply_changes(conn: Connection, changes: Iterable[tuple[Message, Json]], now
     deltas, written, moved = Deltas(), [], []
     for message, values in changes:
         # Plain attributes are read many times faster than a row's.
-        before = with_values(message, {})
+        before = message if isinstance(message, SimpleNamespace) else with_values(message, {})
         after, names = _completed(before, values, now)
         deltas.move(before, after)
         written.append((after, names))

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from pipeline.settings import Settings
@@ -20,6 +21,7 @@ Item = TypeVar("Item")
 
 _COMMON: dict[str, Any] = {
     "json_serializer": partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+    "json_deserializer": from_json,
     # Statement values include event data, which may hold secrets and must not reach a log.
     "hide_parameters": True,
     "pool_size": 20,

@@ -17,14 +17,15 @@ from pipeline.delivery.conditions import Conditions
 from pipeline.delivery.outcomes import not_sent
 from pipeline.models.messages import QUEUED, Message
 from pipeline.models.recipients import Recipient
+from pipeline.prepared import Prepared
 from pipeline.rules.case import Case
 from pipeline.rules.facts import add_usage, load_cases
 from pipeline.rules.order import decide, may_be_digested
 from pipeline.rules.verdict import Verdict
 from pipeline.service import Service
-from templates_store.orm import Json, among, rows
+from templates_store.orm import Json, among
 
-_DUE = (
+_DUE = Prepared[Message](
     select(Message)
     .where(QUEUED, Message.channel == bindparam("channel"), Message.priority == bindparam("priority"))
     .where(Message.due_at <= bindparam("now"))
@@ -32,7 +33,9 @@ _DUE = (
     .limit(bindparam("room"))
     .with_for_update(skip_locked=True)
 )
-_FREE_PEOPLE = select(Recipient.id).where(among(Recipient.id, "ids")).with_for_update(skip_locked=True, key_share=True)
+_FREE_PEOPLE = Prepared[Recipient](
+    select(Recipient.id).where(among(Recipient.id, "ids")).with_for_update(skip_locked=True, key_share=True)
+)
 
 
 @dataclass
@@ -53,7 +56,7 @@ class Admission:
         for priority in self.conditions.due:
             if len(messages) < room:
                 wanted = {"channel": self.conditions.channel, "priority": priority, "now": self.now}
-                messages += rows(self.conn, _DUE, wanted | {"room": room - len(messages)})
+                messages += _DUE.run(self.conn, wanted | {"room": room - len(messages)})
         self.found = len(messages)
         self._judge([message for message in messages if message.event_id])
         # Digests come second, and are read again, because a member may just have joined one and put it off.
@@ -89,7 +92,7 @@ class Admission:
         }
         if not contested or self.service.db.embedded:
             return cases
-        taken = contested - set(self.conn.scalars(_FREE_PEOPLE, {"ids": contested}))
+        taken = contested - {each.id for each in _FREE_PEOPLE.run(self.conn, {"ids": contested})}
         return [case for case in cases if case.is_critical or case.message.recipient_id not in taken]
 
     def _commit(

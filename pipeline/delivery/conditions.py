@@ -4,26 +4,29 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, text
+from sqlalchemy import Connection, bindparam, column, text
 
 from pipeline.models.messages import QUEUED
+from pipeline.prepared import Prepared
 from pipeline.rules.caps import Cap, parse_caps
 from pipeline.status import PRIORITIES
 from templates_store.orm import UtcDateTime
 
 _IS_DUE = f"""SELECT 'due', '{{0}}', '' FROM (SELECT 1 FROM messages WHERE {QUEUED.text}
     AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at LIMIT 1) AS due{{0}}"""
-_ALL = text(
-    " UNION ALL ".join(
-        [
-            *map(_IS_DUE.format, PRIORITIES.values()),
-            "SELECT 'pause', scope, '' FROM pauses",
-            "SELECT 'circuit', provider, state FROM circuits WHERE channel = :channel AND failures > 0",
-            "SELECT 'caps', '', CAST(value AS text) FROM policies WHERE name = 'caps'",
-        ]
-    )
-).bindparams(bindparam("now", type_=UtcDateTime))
+_PARTS = (
+    *map(_IS_DUE.format, PRIORITIES.values()),
+    "SELECT 'pause', scope, '' FROM pauses",
+    "SELECT 'circuit', provider, state FROM circuits WHERE channel = :channel AND failures > 0",
+    "SELECT 'caps', '', CAST(value AS text) FROM policies WHERE name = 'caps'",
+)
+_ALL = Prepared[Any](
+    text(" UNION ALL ".join(_PARTS))
+    .bindparams(bindparam("now", type_=UtcDateTime))
+    .columns(column("kind"), column("name"), column("value"))
+)
 
 
 @dataclass
@@ -39,8 +42,8 @@ class Conditions:
 
 def read_conditions(conn: Connection, channel: str, now: datetime) -> Conditions:
     found: dict[str, dict[str, str]] = {"due": {}, "pause": {}, "circuit": {}, "caps": {}}
-    for kind, name, value in conn.execute(_ALL, {"channel": channel, "now": now}).all():
-        found[kind][name] = value
+    for each in _ALL.run(conn, {"channel": channel, "now": now}):
+        found[each.kind][each.name] = each.value
     caps = _caps(found["caps"].get("", "{}")).get(channel, [])
     return Conditions(channel, sorted(map(int, found["due"])), frozenset(found["pause"]), found["circuit"], caps)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import cast
+from typing import Any, cast
 
 from sqlalchemy import Connection, and_, bindparam, or_, select
 from sqlalchemy.orm import aliased
@@ -15,6 +15,7 @@ from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient
 from pipeline.models.tracking import Suppression
+from pipeline.prepared import Prepared
 from pipeline.rules.caps import Cap
 from pipeline.rules.case import Case, Usage
 from pipeline.service import Service
@@ -23,15 +24,17 @@ from templates_store.models import Template
 from templates_store.orm import among, rows
 from templates_store.versions import Live
 
-_EVENTS = (
+_EVENTS = Prepared[Any](
     select(Event, Template.live_version, Template.secret_fields)
     .join(Template, Template.key == Event.template_key)
     .where(among(Event.id, "ids"))
 )
-_RECIPIENTS = select(Recipient).where(among(Recipient.id, "ids"))
+_RECIPIENTS = Prepared[Recipient](select(Recipient).where(among(Recipient.id, "ids")))
 _DEVICES = select(Device).where(among(Device.id, "ids"), Device.retired_at.is_(None))
-_SUPPRESSED = select(Suppression.address_hash, Suppression.reason).where(
-    among(Suppression.address_hash, "hashes"), Suppression.active
+_SUPPRESSED = Prepared[Suppression](
+    select(Suppression.address_hash, Suppression.reason).where(
+        among(Suppression.address_hash, "hashes"), Suppression.active
+    )
 )
 _Digest = aliased(Message)
 _READ = (
@@ -40,14 +43,16 @@ _READ = (
     .where(among(Message.event_id, "events"), among(Message.recipient_id, "recipients"), Message.channel == "inapp")
     .where(or_(Message.read_at.is_not(None), _Digest.read_at.is_not(None)))
 )
-_RECENT = select(
-    Message.recipient_id, Message.device_id, Message.dated_at, Message.status, Message.reason, Message.digest_key
-).where(
-    among(Message.recipient_id, "ids"),
-    Message.dated_at > bindparam("since"),
-    Message.channel == bindparam("channel"),
-    # Spelled so that the index on status, which would fit the backlog as well, is not chosen.
-    or_(and_(Message.attempts > 0, Message.exempt.is_(None)), Message.digest_key.is_not(None)),
+_RECENT = Prepared[Message](
+    select(
+        Message.recipient_id, Message.device_id, Message.dated_at, Message.status, Message.reason, Message.digest_key
+    ).where(
+        among(Message.recipient_id, "ids"),
+        Message.dated_at > bindparam("since"),
+        Message.channel == bindparam("channel"),
+        # Spelled so that the index on status, which would fit the backlog as well, is not chosen.
+        or_(and_(Message.attempts > 0, Message.exempt.is_(None)), Message.digest_key.is_not(None)),
+    )
 )
 
 
@@ -58,7 +63,7 @@ def load_cases(
     messages = [with_values(message, {}) for message in messages]
     events, lives = _events(conn, service, messages)
     ids = {message.recipient_id for message in messages if message.recipient_id}
-    recipients = {recipient.id: recipient for recipient in rows(conn, _RECIPIENTS, {"ids": ids})}
+    recipients = {recipient.id: recipient for recipient in _RECIPIENTS.run(conn, {"ids": ids})}
     plans = {event.id: Plan.fixed_for(event) for event in ([trial] if trial else events.values())}
     cases = []
     for message in messages:
@@ -75,7 +80,7 @@ def _events(
     conn: Connection, service: Service, messages: Sequence[Message]
 ) -> tuple[dict[str, Event], dict[str, Live]]:
     events, lives = {}, {}
-    for found in conn.execute(_EVENTS, {"ids": {each.event_id for each in messages if each.event_id}}).all():
+    for found in _EVENTS.run(conn, {"ids": {each.event_id for each in messages if each.event_id}}):
         events[found.id], key = cast(Event, found), found.template_key
         if key not in lives:
             renderer = service.versions.renderer(conn, key, found.live_version)
@@ -108,7 +113,9 @@ def _add_destinations(conn: Connection, service: Service, cases: list[Case]) -> 
 def _add_suppressions(conn: Connection, cases: list[Case]) -> None:
     hashed = [(case, address_hash(case.address_key)) for case in cases if case.address_key]
     if hashed:
-        reasons = dict(conn.execute(_SUPPRESSED, {"hashes": [each for _, each in hashed]}).all())
+        reasons = {
+            each.address_hash: each.reason for each in _SUPPRESSED.run(conn, {"hashes": [each for _, each in hashed]})
+        }
         for case, each in hashed:
             case.suppression = reasons.get(each)
 
@@ -130,10 +137,10 @@ def add_usage(conn: Connection, cases: Sequence[Case], caps: list[Cap], now: dat
     for case in capped:
         case.usage = usages.setdefault((case.message.recipient_id, case.message.device_id), Usage(caps))
     since, ids = now - max(cap.period for cap in caps), {recipient for recipient, _ in usages}
-    found = conn.execute(_RECENT, {"ids": ids, "since": since, "channel": capped[0].message.channel})
-    for recipient_id, device_id, dated_at, status, reason, digest_key in sorted(found, key=lambda each: each[2]):
-        if usage := usages.get((recipient_id, device_id)):
-            if status in (*TAKEN, "sending", "unknown"):
-                usage.sent.append(dated_at)
-            elif digest_key and digest_key.startswith("cap:") and reason == "cap":
+    found = _RECENT.run(conn, {"ids": ids, "since": since, "channel": capped[0].message.channel})
+    for other in sorted(found, key=lambda each: each.dated_at):
+        if usage := usages.get((other.recipient_id, other.device_id)):
+            if other.status in (*TAKEN, "sending", "unknown"):
+                usage.sent.append(other.dated_at)
+            elif other.reason == "cap" and (other.digest_key or "").startswith("cap:"):
                 usage.overflow_waits = True
