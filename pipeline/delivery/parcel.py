@@ -15,7 +15,7 @@ from templates_store.masking import MASK, scrub
 log = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(eq=False)
 class Parcel:
     case: Case
     provider: Provider

@@ -1,9 +1,9 @@
 """E-mail through SendGrid's v3 API, one request for each message."""
 
-import json
 from dataclasses import replace
 from functools import lru_cache
 
+from pydantic_core import to_json
 from sendgrid.helpers.mail import Email
 
 from pipeline import clock
@@ -30,7 +30,7 @@ class SendGrid(Provider):
         }
 
     def request(self, method: str, path: str, body: Json | None = None) -> Response:
-        return self._client.request(method, path, self._headers, json.dumps(body).encode() if body else None)
+        return self._client.request(method, path, self._headers, to_json(body) if body else None)
 
     def send(self, message: Outgoing) -> Answer:
         return self._post(self._payload(message))

@@ -1,6 +1,7 @@
 """E-mail through an SMTP relay, over kept connections and verified TLS."""
 
 import smtplib
+from contextlib import suppress
 from datetime import timedelta
 from urllib.parse import unquote, urlsplit
 
@@ -33,17 +34,17 @@ class Smtp(Provider):
     def send(self, message: Outgoing) -> Answer:
         sender = message.sender or self._sender
         mail = write_mail(message, sender)
-        connection = None
         try:
-            connection = self._begin(message, sender)
-            if refusal := self._name_recipient(connection, message):
-                return refusal
-            if (reply := connection.docmd("DATA"))[0] != 354:
-                raise _Refused(_refusal(reply, message))
-            connection.send(mail + b".\r\n")
+            connection, replies = self._open_envelope(message, sender)
         except (OSError, _Refused) as error:
-            if connection:
-                connection.close()
+            return self._not_sent(error)
+        if refusal := self._envelope_refusal(replies, message, sender):
+            self._put_back(connection, replies)
+            return refusal
+        try:
+            connection.send(mail + b".\r\n")
+        except OSError as error:
+            connection.close()
             return self._not_sent(error)
         return self._finish(connection, message, sender)
 
@@ -83,43 +84,31 @@ class Smtp(Provider):
             raise _Refused(Answer("denied", "The SMTP user name and password must be ASCII")) from None
         return connection
 
-    def _begin(self, message: Outgoing, sender: str) -> smtplib.SMTP:
-        """A connection that has accepted MAIL FROM. A kept one may have been hung up, which costs no retry."""
-        while kept := self._pool.take():
-            try:
-                return self._name_sender(kept, message, sender)
-            except (OSError, _Refused):
-                continue
-        return self._name_sender(self._connect(), message, sender)
+    def _open_envelope(self, message: Outgoing, sender: str) -> tuple[smtplib.SMTP, list[Reply]]:
+        """A kept connection may have been hung up or used up in the meantime, which costs no retry."""
+        if kept := self._pool.take():
+            with suppress(OSError):
+                if (replies := _envelope(kept, message, sender))[0][0] == 250:
+                    return kept, replies
+            kept.close()
+        fresh = self._connect()
+        return fresh, _envelope(fresh, message, sender)
 
-    def _name_sender(self, connection: smtplib.SMTP, message: Outgoing, sender: str) -> smtplib.SMTP:
-        address = envelope_address(sender)
-        international = not (address + message.address).isascii()
-        connection.command_encoding = "utf-8"
-        try:
-            if international and not connection.has_extn("smtputf8"):
-                raise _Refused(Answer("rejected", "The address is not ASCII, and the server does not offer SMTPUTF8"))
-            reply = connection.docmd("MAIL", f"FROM:<{address}>" + (" SMTPUTF8" if international else ""))
-            if reply[0] >= 500 and sender != self._sender and reply[0] != 530:
-                # One template's refused sender must not stop all other mail.
-                raise _Refused(Answer("rejected", _words(reply)))
-            if reply[0] != 250:
-                raise _Refused(_about_us(reply))
-        except (OSError, _Refused):
-            connection.close()
-            raise
-        return connection
+    def _envelope_refusal(self, replies: list[Reply], message: Outgoing, sender: str) -> Answer | None:
+        if replies[0][0] != 250:
+            # One template's refused sender must not stop all other mail.
+            is_the_templates = replies[0][0] >= 500 and replies[0][0] != 530 and sender != self._sender
+            return Answer("rejected", _words(replies[0])) if is_the_templates else _about_us(replies[0])
+        if replies[1][0] not in (250, 251):
+            return _refusal(replies[1], message, of_recipient=True)
+        return None if replies[2][0] == 354 else _refusal(replies[2], message)
 
-    def _name_recipient(self, connection: smtplib.SMTP, message: Outgoing) -> Answer | None:
-        reply = connection.docmd("RCPT", f"TO:<{message.address}>")
-        if reply[0] in (250, 251):
-            return None
-        try:
-            connection.rset()
-            self._pool.keep(connection)
-        except OSError:
-            connection.close()
-        return _refusal(reply, message, of_recipient=True)
+    def _put_back(self, connection: smtplib.SMTP, replies: list[Reply]) -> None:
+        with suppress(OSError):
+            # After 354 the server waits for a mail, and only hanging up says that none is coming.
+            if replies[0][0] == 250 and replies[-1][0] != 354 and connection.rset()[0] == 250:
+                return self._pool.keep(connection)
+        return connection.close()
 
     def _finish(self, connection: smtplib.SMTP, message: Outgoing, sender: str) -> Answer:
         try:
@@ -142,6 +131,29 @@ class Smtp(Provider):
         if isinstance(error, smtplib.SMTPNotSupportedError):
             return Answer("denied", str(error))
         return Answer("retry", f"Could not reach {self._url.hostname}: {cause(error)}")
+
+
+def _envelope(connection: smtplib.SMTP, message: Outgoing, sender: str) -> list[Reply]:
+    """The replies to MAIL, RCPT and DATA, up to the first refusal. Closes the connection if it raises."""
+    origin = envelope_address(sender)
+    option = "" if (origin + message.address).isascii() else " SMTPUTF8"
+    commands = [f"MAIL FROM:<{origin}>{option}\r\n", f"RCPT TO:<{message.address}>\r\n", "DATA\r\n"]
+    together, replies = connection.has_extn("pipelining"), []
+    try:
+        if option and not connection.has_extn("smtputf8"):
+            raise _Refused(Answer("rejected", "The address is not ASCII, and the server does not offer SMTPUTF8"))
+        if together:
+            connection.send("".join(commands).encode())
+        for command in commands:
+            if not together:
+                connection.send(command.encode())
+            replies.append(connection.getreply())
+            if replies[-1][0] >= 400 and (not together or replies[-1][0] == 421 or len(replies) == 1):
+                break
+    except (OSError, _Refused):
+        connection.close()
+        raise
+    return replies
 
 
 def _words(reply: Reply) -> str:

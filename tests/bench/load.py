@@ -6,10 +6,15 @@ import smtplib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import text
+from pydantic import SecretStr
+from sqlalchemy import insert, select, text
 
+from pipeline.ids import new_id
 from pipeline.intake.topics import join_topic
+from pipeline.models.events import Addressee, Event
+from pipeline.runners.rq import Waker
 from tests.caller import email
 from tests.servers import eventually
 
@@ -38,14 +43,28 @@ def seed_topic(site, size, preferences=None):
     return topic
 
 
+def ruled_topic(site, size):
+    """People with choices and quiet hours, under a cap, none of which stops the message."""
+    quiet = {name: f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for name, hours in (("from", 6), ("to", 12))}
+    site.ok("PATCH", "/policy", {"caps": {"email": [{"count": 50, "per": "1h"}]}})
+    return seed_topic(site, size, {"choices": {"other": {"email": False}}, "quiet_hours": quiet})
+
+
+def copy_event(site, event_id, copies):
+    with site.db.write() as conn:
+        event = conn.execute(select(Event).where(Event.id == event_id)).one()._asdict()
+        addressee = conn.execute(select(Addressee).where(Addressee.event_id == event_id)).one()._asdict()
+        ids = [new_id("evt") for _ in range(copies)]
+        conn.execute(insert(Event), [event | {"id": each} for each in ids])
+        conn.execute(insert(Addressee), [addressee | {"event_id": each} for each in ids])
+
+
 def start_workers(bench, site, count=1):
     """Starts RQ workers, and lets the site's own API calls wake them."""
-    from pipeline.runners.rq import Waker
-
     processes = bench.processes(site)
     started = [processes.start("worker") for _ in range(count)]
     eventually(lambda: processes.log.count("Working") >= count)
-    site.service.settings.redis_url = type(site.service.settings.secret_key)(processes.settings["redis_url"])
+    site.service.settings.redis_url = SecretStr(processes.settings["redis_url"])
     site.service.wake = Waker(site.service)
     return started
 

@@ -15,7 +15,7 @@ class FakeSmtp:
 
     def __init__(self, **options):
         self.mails, self.replies, self.sessions = [], {}, set()
-        self.port = free_port()
+        self.port, self.pipelining = free_port(), True
         self._controller = Controller(
             self, "127.0.0.1", self.port, server_hostname="relay.test", ready_timeout=30, **options
         )
@@ -30,6 +30,10 @@ class FakeSmtp:
         if reply == HANG_UP:
             server.transport.abort()
         return reply
+
+    async def handle_EHLO(self, server, session, envelope, hostname, lines):
+        session.host_name = hostname
+        return [lines[0], *(["250-PIPELINING"] if self.pipelining else []), *lines[1:]]
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         self.sessions.add(session)

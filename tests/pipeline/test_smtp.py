@@ -51,7 +51,9 @@ def test_a_server_that_hangs_up_now_and_then_costs_no_mail_and_no_retry(site, sm
         ("DATA", HANG_UP, ("unknown", "no_answer"), False),
     ],
 )
-def test_the_stage_and_the_code_decide_the_outcome(site, smtp, stage, reply, state, suppressed):
+@pytest.mark.parametrize("pipelining", [True, False])
+def test_the_stage_and_the_code_decide_the_outcome(site, smtp, pipelining, stage, reply, state, suppressed):
+    smtp.pipelining = pipelining
     smtp.replies[stage] = lambda address: reply
     assert site.states(site.send(site.template(), someone())) == [state]
     assert bool(site.ok("GET", "/suppressions")["items"]) == suppressed
