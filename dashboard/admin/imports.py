@@ -1,9 +1,37 @@
-from flask import request
+"""Lists in and out: upload, match the columns, preview, import; and the downloads."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import PurePath
+from typing import Any, cast
+from urllib.parse import quote
+
+from flask import Response, request
+from flask.typing import ResponseReturnValue
 from flask_admin import expose
+from sqlalchemy import Connection, select
 
 from dashboard import guards
-from dashboard.admin.screen import Screen
+from dashboard.admin import import_words
+from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
+from dashboard.context import actor, member, service
+from pipeline.db import storable
+from pipeline.lists import background, exports, uploads
+from pipeline.lists.batches import read_batch
+from pipeline.lists.columns import FIELDS, Kind, title
+from pipeline.lists.job import Job
+from pipeline.lists.sheets import BYTES_LIMIT, ROWS_LIMIT, open_sheet
+from pipeline.models.imports import Import
+from pipeline.models.recipients import Topic
+from pipeline.tracking.suppressions import Reason
+from templates_store.errors import Conflict, Invalid, NotFound
+
+ROWS_SHOWN = 8
+# The form's other fields travel with the file.
+UPLOAD_LIMIT = BYTES_LIMIT + 2**16
+importer = guards.staff(Permission.IMPORT_LISTS)
 
 
 class ImportsView(Screen):
@@ -11,6 +39,125 @@ class ImportsView(Screen):
     place = 80
 
     @expose("/")
-    @guards.staff(Permission.IMPORT_LISTS)
+    @importer
     def index(self) -> str:
-        return self.render("admin/imports.html", topic=request.args.get("topic", ""))
+        with service().db.read() as conn:
+            found = uploads.recent_imports(conn, _owner())
+            recent = [(each, background.state_of(each, background.task_of(conn, each))) for each in found]
+            limits = {"megabytes": BYTES_LIMIT >> 20, "rows": ROWS_LIMIT}
+            return self._page(conn, "admin/imports.html", recent=recent, limits=limits, given=request.values)
+
+    @expose("/upload", methods=["POST"])
+    @guards.staff(Permission.IMPORT_LISTS, UPLOAD_LIMIT)
+    def upload(self) -> ResponseReturnValue:
+        form, file = request.form, request.files.get("file")
+        with flashing():
+            if not file or form.get("kind") not in FIELDS:
+                raise Invalid("Choose a file, and say what it holds.")
+            kind, name = cast(Kind, form["kind"]), storable(file.filename or "", 200)
+            with open_sheet(file.stream, encoding=form.get("encoding", ""), sheet=form.get("sheet", "")) as sheet:
+                topic = form.get("topic", "").strip() if kind == "recipients" else ""
+                job = Job(kind, name, sheet.header, sheet.guess_fields(kind), actor(), topic)
+                return self.go(".show", import_id=uploads.store_upload(service().db, sheet, job))
+        return cast(str, self.index()), 422
+
+    @expose("/<import_id>")
+    @importer
+    def show(self, import_id: str) -> str:
+        found = _opened(import_id)
+        job = Job(**found.job)
+        with service().db.read() as conn:
+            task = background.task_of(conn, found)
+            state = background.state_of(found, task)
+            if state == "matching" or (state == "previewed" and "match" in request.args):
+                return self._matching(conn, found, job)
+            first = uploads.chunk_rows(conn, import_id, 0)[:ROWS_SHOWN] if state == "previewed" else []
+            shown = {"first": read_batch(job, first).preview(conn), "task": task, "state": state}
+            refused = uploads.first_refused(service().db, import_id, ROWS_SHOWN) if found.counts.get("refused") else []
+            return self._page(conn, "admin/import.html", found=found, job=job, refused=refused, **shown)
+
+    @expose("/<import_id>/preview", methods=["POST"])
+    @importer
+    def preview(self, import_id: str) -> ResponseReturnValue:
+        found, form = _opened(import_id), request.form
+        job = replace(
+            Job(**found.job),
+            fields=[form.get(f"column-{index}", "") for index in range(len(found.job["header"]))],
+            topic=form.get("topic", "").strip(),
+            country=form.get("country", ""),
+            reason=cast(Reason | None, form.get("reason") or None),
+            actor=actor(),
+            replaces_addresses=member().is_admin,
+        )
+        with flashing():
+            background.start_preview(service(), import_id, job)
+            return self.go(".show", import_id=import_id)
+        if found.stage == "import" or found.cleared_at:
+            return self.go(".show", import_id=import_id)
+        with service().db.read() as conn:
+            return self._matching(conn, found, job), 422
+
+    @expose("/<import_id>/confirm", methods=["POST"])
+    @importer
+    def confirm(self, import_id: str) -> ResponseReturnValue:
+        with flashing():
+            preview_id, is_admin = request.form["preview"], member().is_admin
+            background.start_import(service(), _opened(import_id).id, preview_id, actor(), is_admin=is_admin)
+        return self.go(".show", import_id=import_id)
+
+    @expose("/<import_id>/stop", methods=["POST"])
+    @importer
+    def stop(self, import_id: str) -> ResponseReturnValue:
+        background.stop(service(), _opened(import_id).id, actor())
+        return self.go(".show", import_id=import_id)
+
+    @expose("/<import_id>/refused.csv")
+    @importer
+    def refused(self, import_id: str) -> Response:
+        found = _opened(import_id)
+        if found.cleared_at:
+            raise Conflict(background.GONE)
+        # It starts as the upload's name did, which may be all that marks its rows as unsubscribed.
+        name = f"{PurePath(found.job['file_name']).stem}-refused.csv"
+        return _download(name, uploads.refused_table(service().db, found))
+
+    @expose("/export")
+    @guards.staff(Permission.ADMINISTER)
+    def export(self) -> Response:
+        kind, topic = request.args.get("kind"), request.args.get("topic", "")
+        if kind == "recipients":
+            return _download("recipients.csv", exports.export_recipients(service().db, actor(), topic))
+        if kind == "suppressions":
+            return _download("suppressions.csv", exports.export_suppressions(service().db, actor()))
+        raise NotFound("Export either recipients or suppressions.")
+
+    def _matching(self, conn: Connection, found: Import, job: Job) -> str:
+        sample = [row.cells for row in uploads.chunk_rows(conn, found.id, 0) if not row.problem]
+        columns = [
+            (title(job.header, index), field, [*dict.fromkeys(cells[index] for cells in sample if cells[index])][:3])
+            for index, field in enumerate(job.fields)
+        ]
+        fields = {field: import_words.FIELDS[field] for field in FIELDS[job.kind]}
+        return self._page(conn, "admin/import_columns.html", found=found, job=job, columns=columns, fields=fields)
+
+    def _page(self, conn: Connection, page: str, **values: Any) -> str:
+        newest = conn.execute(select(Topic.key, Topic.name).order_by(Topic.created_at.desc()).limit(200))
+        return self.render(page, words=import_words, topics={key: name or key for key, name in newest}, **values)
+
+
+def _owner() -> str | None:
+    """An upload holds people, so others than its owner see it only if they are admins."""
+    return None if member().is_admin else actor()
+
+
+def _opened(import_id: str) -> Import:
+    with service().db.read() as conn:
+        return uploads.get_import(conn, import_id, _owner())
+
+
+def _download(name: str, table: Iterable[Sequence[str | None]]) -> Response:
+    separator = ";" if request.args.get("separator") == ";" else ","
+    # Without the byte-order mark, Excel takes the file for the system's code page.
+    text = chain(["\ufeff"], exports.as_csv(table, separator))
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(text, mimetype="text/csv", headers={"Content-Disposition": disposition})

@@ -1,0 +1,131 @@
+"""Lists in and out. The spreadsheet libraries are imported late, so that other commands start quickly."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard.cli.opening import open_service
+from pipeline.audit import COMMAND_LINE
+from pipeline.db import storable
+from pipeline.lists import exports
+from pipeline.lists.columns import IGNORED, Kind, title, with_choices
+from pipeline.tracking.suppressions import REASONS
+
+_FILE_OPTIONS = (
+    click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+    click.option("--column", "columns", multiple=True, metavar="NAME=FIELD", help="Say what a column holds."),
+    click.option("--encoding", default="", help="Such as windows-1250, if it is guessed wrongly."),
+    click.option("--sheet", default="", help="Which sheet of a workbook, if several hold lists."),
+    click.option("--country", default="", help="Such as CZ, for phone numbers without a country code."),
+    click.option("--dry-run", is_flag=True, help="Count and check the rows, and change nothing."),
+)
+
+
+def file_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_FILE_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.group()
+def recipients() -> None:
+    """Import and export recipients and topic members."""
+
+
+@recipients.command("import")
+@file_options
+@click.option("--topic", default="", help="Also add them to this topic.")
+def import_recipients(**options: Any) -> None:
+    """Create and update recipients from CSV or XLSX. Exits 1 if a row was refused; the others still go in."""
+    _import("recipients", **options)
+
+
+@recipients.command("export")
+@click.option("--topic", default="", help="Only the members of this topic.")
+def export_recipients(topic: str) -> None:
+    """Write recipients as CSV to standard output."""
+    _print(exports.export_recipients(open_service().db, COMMAND_LINE, topic))
+
+
+@click.group()
+def suppressions() -> None:
+    """Import, export and pull the addresses that we must not send to."""
+
+
+@suppressions.command("import")
+@file_options
+@click.option("--reason", type=click.Choice(REASONS), help="For rows that name none.")
+def import_suppressions(**options: Any) -> None:
+    """Suppress the addresses in a CSV or XLSX file. Exits 1 if a row was refused; the others still go in."""
+    _import("suppressions", **options)
+
+
+@suppressions.command("export")
+def export_suppressions() -> None:
+    """Write suppressions as CSV to standard output."""
+    _print(exports.export_suppressions(open_service().db, COMMAND_LINE))
+
+
+@suppressions.command()
+def sync() -> None:
+    """Pull SendGrid's bounces, invalid addresses, spam reports and unsubscribes."""
+    from pipeline.lists import sendgrid_sync
+
+    for name, listed, news in sendgrid_sync.sync(open_service(), COMMAND_LINE):
+        click.echo(f"{name}: {listed:,} listed, {news:,} newly suppressed")
+
+
+def _print(table: Iterable[Sequence[str | None]]) -> None:
+    # As bytes, so that the file is UTF-8 whatever the locale.
+    sys.stdout.buffer.writelines(text.encode() for text in exports.as_csv(table))
+
+
+def _matched(header: list[str], guessed: list[str], columns: Sequence[str]) -> list[str]:
+    if unclear := [each for each in columns if "=" not in each]:
+        raise click.BadParameter(f"write NAME=FIELD, not {unclear[0]!r}", param_hint="--column")
+    if not any(header) and not columns and IGNORED in guessed and len(header) > 1:
+        raise click.ClickException(
+            f"The file has no header row, so what {title(header, guessed.index(IGNORED))} holds is unclear. "
+            "Add one, or name the columns by letter: --column A=id --column B=email"
+        )
+    return with_choices(header, guessed, {name: field for name, _, field in (each.rpartition("=") for each in columns)})
+
+
+def _import(
+    kind: Kind, file: Path, columns: Sequence[str], encoding: str, sheet: str, country: str, dry_run: bool, **more: Any
+) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from pipeline.lists.batches import Tally, read_batch, record_import
+    from pipeline.lists.job import Job
+    from pipeline.lists.sheets import open_sheet
+
+    db = open_service().db
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with open(file, "rb") as source, open_sheet(source, encoding=encoding, sheet=sheet) as table, bar:
+        fields = _matched(table.header, table.guess_fields(kind), columns)
+        job = Job(kind, storable(file.name, 200), table.header, fields, COMMAND_LINE, country=country.upper(), **more)
+        job.check()
+        tally, progress = Tally(job, previewing=dry_run), bar.add_task("Importing", total=table.size)
+        if not dry_run:
+            with db.write() as conn:
+                record_import(conn, job, table.size)
+        for rows in table.batches():
+            batch = read_batch(job, rows)
+            with db.read() if dry_run else db.write() as conn:
+                results = batch.preview(conn) if dry_run else batch.apply(conn)
+            tally.add(results)
+            bar.advance(progress, len(rows))
+            for refused in (each for each in results if each.outcome == "refused"):
+                print(f"row {refused.row.number}: {refused.words}", file=sys.stderr)
+    click.echo(f"{tally}." + (" Nothing was changed." if dry_run else ""))
+    if stopped := tally.counts["suppressed"]:
+        click.echo(f"The file marks {stopped:,} as unsubscribed or bounced, so an import suppresses them.")
+    sys.exit(1 if tally.counts["refused"] else 0)
+
+
+COMMANDS = [recipients, suppressions]

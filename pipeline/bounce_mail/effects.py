@@ -1,0 +1,58 @@
+"""Anyone can write a bounce. One counts only if it quotes a Message-ID of ours, and only for that message's address."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from pipeline import clock
+from pipeline.addresses import parse_email
+from pipeline.bounce_mail.findings import Finding, Reading
+from pipeline.models.messages import Message
+from pipeline.providers.bounce_codes import bounce_kind
+from pipeline.providers.protocol import Report, ReportKind
+from pipeline.service import Service
+from pipeline.tracking.receipts import receive
+from templates_store.orm import rows
+
+PROVIDER = "smtp"
+
+
+class Effect(NamedTuple):
+    finding: Finding
+    message_id: str | None
+    """The message that it was applied to, if any."""
+
+
+def apply_reading(service: Service, reading: Reading) -> list[Effect]:
+    handed_over = select(Message).where(Message.id.in_(reading.message_ids), Message.channel == "email")
+    with service.db.read() as conn:
+        messages = rows(conn, handed_over.where(Message.attempts > 0))
+    messages.sort(key=lambda message: reading.message_ids.index(message.id))
+    now, effects, reports = clock.now(), [], []
+    for finding in reading.findings:
+        concerned = ((each, kind) for each in messages if (kind := _report_kind(finding, each)))
+        message, kind = next(concerned, (None, None))
+        if message and kind:
+            # By the mail's own date, so that an old bounce that is read again cannot undo a lift.
+            at = min(max(reading.at or now, message.created_at), now)
+            reports.append(Report(f"{message.id} {kind} {reading.at}", kind, at, message.id, detail=finding.detail))
+        effects.append(Effect(finding, message.id if message else None))
+    receive(service, PROVIDER, reports)
+    return effects
+
+
+def _is_for(message: Message, address: str | None) -> bool:
+    return bool(address and message.address_key and parse_email(address).key == message.address_key)
+
+
+def _report_kind(finding: Finding, message: Message) -> ReportKind | None:
+    if finding.kind == "complaint":
+        # Mailbox providers mask the address in a feedback report, so the Message-ID alone says whose it is.
+        return "complained"
+    is_direct = _is_for(message, finding.address)
+    if finding.kind == "none" or not (is_direct or _is_for(message, finding.forwarded_from)):
+        return None
+    # Where an address forwards to a dead one, the address itself lives.
+    if finding.kind == "hard" and is_direct:
+        return "hard_bounce"
+    return "blocked" if bounce_kind(finding.detail) == "blocked" else "soft_bounce"

@@ -1,0 +1,116 @@
+"""An upload's way: match the columns, preview every row, import. Workers do the last two, a chunk to a step."""
+
+from dataclasses import asdict
+
+from sqlalchemy import Connection, delete, select, update
+
+from pipeline import audit
+from pipeline.lists.batches import Tally, read_batch, record_import
+from pipeline.lists.job import Job, Result
+from pipeline.lists.uploads import chunk_rows, clear_rows, get_import, packed
+from pipeline.models.imports import Import, ImportChunk
+from pipeline.models.operations import Task
+from pipeline.service import Service
+from pipeline.tasks import Run, cancel_task, start_task
+from templates_store.errors import Conflict, Forbidden
+from templates_store.orm import row
+
+LANE = "import"
+GONE = "The rows of this file have been deleted. Upload it again."
+
+
+def task_of(conn: Connection, found: Import) -> Task | None:
+    return row(conn, select(Task).where(Task.id == found.task_id))
+
+
+def state_of(found: Import, task: Task | None) -> str:
+    if found.stage == "import":
+        status = task.status if task else "done"
+        return {"running": "importing", "done": "done", "cancelled": "stopped"}.get(status, "failed")
+    if found.cleared_at:
+        return "discarded"
+    if task is None or task.status == "cancelled":
+        return "matching"
+    return {"running": "previewing", "done": "previewed"}.get(task.status, "failed")
+
+
+def start_preview(service: Service, import_id: str, job: Job) -> None:
+    job.check()
+    with service.db.write() as conn:
+        found = _not_yet_imported(conn, import_id)
+        cancel_task(conn, found.task_id or "")
+        _start(conn, found, job, "preview")
+    service.wake(LANE)
+
+
+def start_import(service: Service, import_id: str, preview_id: str, actor: str, *, is_admin: bool) -> None:
+    """Imports with exactly the choices of the preview that was confirmed."""
+    with service.db.write() as conn:
+        found = _not_yet_imported(conn, import_id)
+        if found.task_id != preview_id or state_of(found, task_of(conn, found)) != "previewed":
+            raise Conflict("The columns have been matched anew since this preview. Look at the new one first.")
+        job = Job(**found.job | {"actor": actor})
+        if job.replaces_addresses and not is_admin:
+            raise Forbidden("An admin made this preview, and it may replace addresses. Preview it again yourself.")
+        record_import(conn, job, found.size)
+        _start(conn, found, job, "import")
+    service.wake(LANE)
+
+
+def stop(service: Service, import_id: str, actor: str) -> None:
+    """Ends what is running and deletes the rows. What has been imported stays."""
+    with service.db.write() as conn:
+        found = get_import(conn, import_id)
+        if state_of(found, task_of(conn, found)) == "importing":
+            audit.record(conn, actor, "stopped the import of", found.job["file_name"])
+        cancel_task(conn, found.task_id or "")
+    clear_rows(service.db, import_id)
+
+
+def _not_yet_imported(conn: Connection, import_id: str) -> Import:
+    # The task before the import, in the order that a worker's step locks them.
+    conn.execute(select(Task.id).where(Task.id == get_import(conn, import_id).task_id).with_for_update())
+    found = get_import(conn, import_id, lock=True)
+    if found.stage == "import":
+        raise Conflict("This file's import has already been started.")
+    if not chunk_rows(conn, import_id, 0):
+        raise Conflict(GONE)
+    return found
+
+
+def _start(conn: Connection, found: Import, job: Job, stage: str) -> None:
+    task_id = start_task(conn, LANE, {"import": found.id, "chunk": 0}, job.actor, found.size)
+    conn.execute(update(Import).filter_by(id=found.id).values(job=asdict(job), stage=stage, task_id=task_id, counts={}))
+
+
+def work_on(run: Run) -> None:
+    db, import_id = run.service.db, run.state["import"]
+    with db.read() as conn:
+        found = get_import(conn, import_id)
+    job, previewing = Job(**found.job), found.stage == "preview"
+    tally = Tally(job, found.counts, previewing=previewing)
+    while run.progress < found.size:
+        number = run.state["chunk"]
+        with db.read() as conn:
+            rows = chunk_rows(conn, import_id, number)
+            batch = read_batch(job, rows)
+            previewed = batch.preview(conn) if previewing else []
+        if not rows:
+            raise Conflict(GONE)
+        with run.step() as conn:
+            results = previewed or batch.apply(conn)
+            _keep_refused(conn, import_id, number, results, previewing=previewing)
+            tally.add(results)
+            conn.execute(update(Import).filter_by(id=import_id).values(counts=tally.counts))
+            run.state, run.progress = {**run.state, "chunk": number + 1}, run.progress + len(rows)
+
+
+def _keep_refused(conn: Connection, import_id: str, number: int, results: list[Result], *, previewing: bool) -> None:
+    refused = packed([each.row._replace(problem=each.words) for each in results if each.outcome == "refused"]) or None
+    this = ImportChunk.import_id == import_id, ImportChunk.number == number
+    if previewing:
+        conn.execute(update(ImportChunk).where(*this).values(refused=refused))
+    elif refused:
+        conn.execute(update(ImportChunk).where(*this).values(refused=refused, rows=[]))
+    else:
+        conn.execute(delete(ImportChunk).where(*this))

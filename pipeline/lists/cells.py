@@ -1,0 +1,24 @@
+"""One cell's text, on its way into a spreadsheet and back."""
+
+import re
+
+# What a spreadsheet would run as a formula or damage as a number, and what only looks as if we had marked it.
+_NEEDS_MARK = re.compile(r"'*\s*[=+\-@]|'+\d|0\d|\d{12,}$|\d+[eE]\d+$")
+_MARKED = re.compile(r"'('*\s*[=+\-@]|'*\d)")
+# Web pages and mail programs leave the invisible ones around what is copied from them.
+_BLANKS = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+
+
+def as_text(value: str) -> str:
+    """With an apostrophe in front where a spreadsheet would not take it for text."""
+    return f"'{value}" if _NEEDS_MARK.match(value) else value
+
+
+def plain(cell: str) -> str:
+    """Undoes `as_text`, and Excel's other way to keep a number as text: ="0042"."""
+    cell = cell.strip(_BLANKS)
+    if cell[:1] == "'" and _MARKED.match(cell):
+        return cell[1:]
+    if cell[:2] == '="' and cell[-1] == '"' and cell.count('"') == 2:
+        return cell[2:-1]
+    return cell

@@ -1,0 +1,72 @@
+"""What one row says about a person, checked, before anything is looked up."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from pipeline.intake.recipients import Person
+from pipeline.lists.job import BadRow, Job, bare_email, unrounded
+from pipeline.lists.records import Row
+from templates_store.errors import Invalid
+from templates_store.orm import Json
+
+NAME_PARTS = ("first_name", "last_name")
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+
+
+@dataclass(frozen=True)
+class Entry:
+    person: Person
+    """Without an id of its own, it has its address for one."""
+    has_id: bool
+    keys: dict[str, str]
+    """The keys of its addresses, by field."""
+
+
+def read_entry(job: Job, row: Row) -> Entry:
+    if row.problem:
+        raise BadRow(row.problem)
+    values: Json = job.values(row)
+    parts = {part: values.pop(part) for part in NAME_PARTS if part in values}
+    attributes = _json_object(values.pop("attributes", None)) | job.attributes(row) | parts
+    if "email" in values:
+        values["email"] = bare_email(values["email"])
+    if "phone" in values:
+        values["phone"] = job.phone(values["phone"])
+    given_id = _checked_id(values.pop("id", ""))
+    try:
+        person = Person(id=given_id or "?", **values, **({"attributes": attributes} if attributes else {}))
+    except ValidationError as error:
+        raise BadRow(Invalid.of(error).message) from None
+    keys = {}
+    for field, address in person.addresses.items():
+        if address.key is None:
+            raise BadRow(f"{field}: {address.problem}")
+        keys[field] = address.key
+    if not given_id and not keys:
+        raise BadRow("has no id, e-mail address or phone number")
+    person.id = given_id or keys.get("email") or keys["phone"]
+    return Entry(person, bool(given_id), keys)
+
+
+def _checked_id(cell: str) -> str:
+    # Taken as it stands, it would make a second recipient beside the one that is meant.
+    if whole := _WHOLE_NUMBER.fullmatch(unrounded("id", cell)):
+        raise BadRow(f"id: {cell[:30]} looks like {whole[1][:30]} saved as a decimal number. Format the column as text")
+    return cell
+
+
+def _json_object(cell: str | None) -> Json:
+    if cell is None:
+        return {}
+    try:
+        value = from_json(cell, allow_inf_nan=False)
+        json.dumps(value, allow_nan=False)
+    except ValueError:
+        value = None
+    if not isinstance(value, dict) or "\\u0000" in cell:
+        raise BadRow('attributes: write a JSON object, such as {"plan": "gold"}')
+    return value

@@ -1,0 +1,93 @@
+"""What an import is asked to do, and what comes of each row."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import phonenumbers
+
+from pipeline.intake.recipients import checked_id
+from pipeline.lists.columns import ATTRIBUTE, IGNORED, Kind, check_fields, slug, title
+from pipeline.lists.records import Row
+from pipeline.tracking.suppressions import REASONS, Reason
+from templates_store.errors import Invalid
+
+Outcome = Literal["new", "changed", "unchanged", "refused"]
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_WRAPPED = re.compile(r"(?:mailto:|[^<>@]*<)?([^<>\s]+?)>?[,;]?", re.IGNORECASE)
+
+
+class BadRow(Exception):
+    pass
+
+
+class Result(NamedTuple):
+    row: Row
+    outcome: Outcome
+    words: str = ""
+    """Why it is refused, or what changes. Never a stored value, since editors may not see people."""
+    also: tuple[str, ...] = ()
+    """Counted beside the outcome: `readdressed`, `suppressed`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: Kind
+    file_name: str
+    header: list[str]
+    fields: list[str]
+    actor: str
+    topic: str = ""
+    country: str = ""
+    """For phone numbers without a country code."""
+    reason: Reason | None = None
+    """For suppressions whose row names none."""
+    replaces_addresses: bool = True
+
+    def check(self) -> None:
+        check_fields(self.kind, self.header, self.fields)
+        if self.topic:
+            checked_id("topic", self.topic)
+        if self.country and self.country not in phonenumbers.SUPPORTED_REGIONS:
+            raise Invalid.field("country", "write its two letters, such as CZ")
+        if self.reason and self.reason not in REASONS:
+            raise Invalid.field("reason", f"choose one of {', '.join(REASONS)}")
+
+    @cached_property
+    def slugs(self) -> list[str]:
+        return [slug(title(self.header, index)) for index in range(len(self.header))]
+
+    def values(self, row: Row) -> dict[str, str]:
+        """The row's cells by field. An empty cell says nothing, so it is left out."""
+        pairs = zip(self.fields, row.cells, strict=False)
+        return {field: cell for field, cell in pairs if cell and field not in (ATTRIBUTE, IGNORED)}
+
+    def attributes(self, row: Row) -> dict[str, str]:
+        columns = zip(self.fields, self.slugs, row.cells, strict=False)
+        return {name: cell for field, name, cell in columns if cell and field == ATTRIBUTE}
+
+    def phone(self, cell: str) -> str:
+        unrounded("phone", cell)
+        if not self.country or any(map(str.isalpha, cell)):
+            return cell
+        try:
+            return phonenumbers.format_number(
+                phonenumbers.parse(cell, self.country), phonenumbers.PhoneNumberFormat.E164
+            )
+        except phonenumbers.NumberParseException:
+            return cell
+
+
+def unrounded(field: str, cell: str) -> str:
+    if _ROUNDED.fullmatch(cell):
+        raise BadRow(
+            f"{field}: a spreadsheet has rounded it to {cell[:30]}. Format the column as text and fill it again"
+        )
+    return cell
+
+
+def bare_email(cell: str) -> str:
+    """Without what a mail program puts around it."""
+    wrapped = _WRAPPED.fullmatch(cell) if len(cell) < 500 else None
+    return wrapped[1] if wrapped else cell

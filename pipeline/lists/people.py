@@ -1,0 +1,175 @@
+"""Importing a batch of rows as recipients."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, select
+
+from pipeline.addresses import parse_email
+from pipeline.intake.recipients import ATTRIBUTES_LIMIT, Origin, Person, find_recipients, save_people
+from pipeline.intake.topics import join_topic
+from pipeline.lists.columns import slug
+from pipeline.lists.entries import NAME_PARTS, Entry, read_entry
+from pipeline.lists.job import BadRow, Job, Result, bare_email
+from pipeline.lists.opt_outs import inherit_opt_outs
+from pipeline.lists.records import Row
+from pipeline.lists.standing import stated_evidence
+from pipeline.models.recipients import Recipient
+from pipeline.tracking.suppressions import Evidence, suppress
+from templates_store.orm import Json
+
+_ADDRESSES = {"email": "e-mail address", "phone": "phone number"}
+_PLAIN_FIELDS = {"name": "name", "locale": "language", "timezone": "time zone"}
+
+
+@dataclass
+class _Known:
+    """A recipient as stored, with what the batch's earlier rows have made of them."""
+
+    keys: dict[str, str | None] = field(default_factory=dict)
+    values: Json = field(default_factory=dict)
+    attributes: Json = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, stored: Recipient) -> "_Known":
+        keys = {name: getattr(stored, f"{name}_key") or getattr(stored, name) for name in _ADDRESSES}
+        return cls(keys, {name: getattr(stored, name) for name in _PLAIN_FIELDS}, stored.attributes)
+
+
+class PeopleBatch:
+    """Reads the rows when it is made, which is the slow part and needs no database."""
+
+    def __init__(self, job: Job, rows: Sequence[Row]) -> None:
+        self._job, self._rows = job, rows
+        self._entries: dict[int, Entry] = {}
+        self._problems: dict[int, str] = {}
+        self._stopped: dict[int, tuple[str, Evidence]] = {}
+        for row in rows:
+            try:
+                self._entries[row.number] = read_entry(job, row)
+            except BadRow as problem:
+                self._problems[row.number] = str(problem)
+            # Even of a row that is refused: a bad phone number must not keep mailable someone who has left.
+            if (evidence := stated_evidence(job, row)) and (key := self._email_key(row)):
+                self._stopped[row.number] = key, evidence
+        self._known: dict[str, _Known] = {}
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        self._to_save: list[Person] = []
+        self._accepted: list[str] = []
+        self._heirs: dict[str, set[str]] = defaultdict(set)
+
+    def preview(self, conn: Connection) -> list[Result]:
+        self._load(conn, lock=False)
+        return [self._result(row) for row in self._rows]
+
+    def apply(self, conn: Connection) -> list[Result]:
+        self._load(conn, lock=True)
+        results = [self._result(row) for row in self._rows]
+        origin = Origin(self._job.actor, "import", self._job.file_name)
+        save_people(conn, self._to_save, origin)
+        inherit_opt_outs(conn, self._heirs, origin)
+        if self._job.topic and self._accepted:
+            join_topic(conn, self._job.topic, self._accepted)
+        for key, evidence in sorted(self._stopped.values(), key=lambda stop: stop[0]):
+            suppress(conn, key, evidence)
+        return results
+
+    def _email_key(self, row: Row) -> str | None:
+        return parse_email(bare_email(self._job.values(row).get("email", ""))).key
+
+    def _load(self, conn: Connection, *, lock: bool) -> None:
+        for name, column in (("email", Recipient.email_key), ("phone", Recipient.phone_key)):
+            if keys := {entry.keys[name] for entry in self._entries.values() if name in entry.keys}:
+                for key, recipient_id in conn.execute(select(column, Recipient.id).where(column.in_(keys))):
+                    self._holders[str(key)].add(recipient_id)
+        ids = {entry.person.id for entry in self._entries.values()}
+        ids.update(*(holders for holders in self._holders.values() if len(holders) == 1))
+        self._known = {each.id: _Known.of(each) for each in find_recipients(conn, ids, lock=lock).values()}
+
+    def _result(self, row: Row) -> Result:
+        try:
+            if row.number in self._problems:
+                raise BadRow(self._problems[row.number])
+            result = self._take(row, self._entries[row.number])
+        except BadRow as problem:
+            result = Result(row, "refused", str(problem))
+        return result._replace(also=(*result.also, "suppressed")) if row.number in self._stopped else result
+
+    def _take(self, row: Row, entry: Entry) -> Result:
+        person = entry.person
+        person.id = person.id if entry.has_id else self._match(entry)
+        is_new, before = person.id not in self._known, self._known.get(person.id) or _Known()
+        moved = {name: key for name, key in entry.keys.items() if key != before.keys.get(name)}
+        replaced = [_ADDRESSES[name] for name in moved if before.keys.get(name)]
+        if replaced and not self._job.replaces_addresses:
+            raise BadRow(f"would replace this recipient's {replaced[0]}, which only an admin's import may do")
+        after = _merged(person, before, moved)
+        self._remember(person.id, before, after, moved)
+        changes = [_ADDRESSES[name] for name in moved]
+        changes += [words for name, words in _PLAIN_FIELDS.items() if after.values.get(name) != before.values.get(name)]
+        changes += ["attributes"] if after.attributes != before.attributes else []
+        if not is_new and not changes:
+            return Result(row, "unchanged")
+        self._to_save.append(_to_save(person, after, moved))
+        if is_new:
+            return Result(row, "new")
+        return Result(row, "changed", ", ".join(changes), ("readdressed",) if replaced else ())
+
+    def _match(self, entry: Entry) -> str:
+        name = "email" if "email" in entry.keys else "phone"
+        holders = self._holders[entry.keys[name]]
+        if len(holders) > 1:
+            raise BadRow(f"{len(holders)} recipients have this {_ADDRESSES[name]}. Add the id of the one you mean")
+        if holders:
+            return next(iter(holders))
+        # A household may share a phone, so it stands for a person only if they have no other address.
+        by_phone = [self._known.get(each) for each in self._holders[entry.keys.get("phone", "")]]
+        if len(by_phone) == 1 and by_phone[0] and not by_phone[0].keys.get("email"):
+            return next(iter(self._holders[entry.keys["phone"]]))
+        if (namesake := self._known.get(entry.person.id)) and namesake.keys.get(name):
+            raise BadRow(f"the recipient with this {_ADDRESSES[name]} as their id has since changed it")
+        return entry.person.id
+
+    def _remember(self, recipient_id: str, before: _Known, after: _Known, moved: dict[str, str]) -> None:
+        self._known[recipient_id] = after
+        self._accepted.append(recipient_id)
+        for name, key in moved.items():
+            self._holders[before.keys.get(name) or ""].discard(recipient_id)
+            if self._holders[key]:
+                self._heirs[recipient_id].add(key)
+            self._holders[key].add(recipient_id)
+
+
+def _merged(person: Person, before: _Known, moved: dict[str, str]) -> _Known:
+    attributes = _merged_attributes(before.attributes, person.attributes or {})
+    values = before.values | {name: value for name in _PLAIN_FIELDS if (value := getattr(person, name))}
+    parts = [str(attributes[part]) for part in NAME_PARTS if attributes.get(part)]
+    # Half a name never replaces a whole one.
+    is_built = not person.name and any(part in (person.attributes or {}) for part in NAME_PARTS)
+    if is_built and parts and (len(parts) == len(NAME_PARTS) or not values.get("name")):
+        values["name"] = (parts[0] if parts[0].endswith(f" {parts[-1]}") else " ".join(parts))[:500]
+    return _Known(before.keys | moved, values, attributes)
+
+
+def _merged_attributes(stored: Json, given: Json) -> Json:
+    """Keeps the app's own spelling of a name, and its number where the cell shows the same."""
+    if not stored or not given:
+        return stored or given
+    merged = dict(stored)
+    spellings = {} if given.keys() <= stored.keys() else {slug(name).replace("_", ""): name for name in stored}
+    for name, value in given.items():
+        name = name if name in stored else spellings.get(name.replace("_", ""), name)
+        if not (isinstance(stored.get(name), int | float) and json.dumps(stored[name]) == str(value).lower()):
+            merged[name] = value
+    if len(json.dumps(merged, ensure_ascii=False).encode()) > ATTRIBUTES_LIMIT:
+        raise BadRow("attributes: with those already stored, they are over the limit of 64 KB")
+    return merged
+
+
+def _to_save(person: Person, after: _Known, moved: dict[str, str]) -> Person:
+    """A copy keeps the addresses that were already parsed."""
+    saved = person.model_copy(update={**after.values, "attributes": after.attributes})
+    saved.model_fields_set.difference_update(_ADDRESSES.keys() - moved.keys())
+    return saved

@@ -1,0 +1,105 @@
+"""Importing a batch of rows as suppressions."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from pipeline.addresses import address_hash, parse_address, parse_phone
+from pipeline.lists.columns import slug
+from pipeline.lists.job import BadRow, Job, Result, bare_email
+from pipeline.lists.records import Row
+from pipeline.lists.standing import REASON_BY_WORD, moment, stated_evidence
+from pipeline.models.tracking import Suppression
+from pipeline.providers.bounce_codes import bounce_kind
+from pipeline.tracking.suppressions import REASONS, Evidence, Reason, suppress
+from templates_store.orm import rows as stored_rows
+
+_SERVER_REPLY = re.compile(r"\s*([45]\d\d|[45]\.\d+\.\d+)\b")
+_IN_A_FILE_NAME: dict[str, Reason] = {
+    "unsubscribe": "opt_out",
+    "bounce": "hard_bounce",
+    "invalid": "hard_bounce",
+    "spam_report": "complaint",
+}
+NOT_DEAD = "is a block or a passing failure, not a dead address. To suppress it anyway, choose a reason for the file"
+
+
+class SuppressionBatch:
+    def __init__(self, job: Job, rows: Sequence[Row]) -> None:
+        self._rows = rows
+        self._read: dict[int, tuple[str, Evidence] | str] = {}
+        for row in rows:
+            try:
+                self._read[row.number] = _key(job, row), _evidence(job, row)
+            except BadRow as problem:
+                self._read[row.number] = str(problem)
+        self._news: list[tuple[str, Evidence]] = []
+
+    def preview(self, conn: Connection) -> list[Result]:
+        keys = {address_hash(read[0]): read[0] for read in self._read.values() if not isinstance(read, str)}
+        found = stored_rows(conn, select(Suppression).where(Suppression.address_hash.in_(keys)))
+        stored = {keys[each.address_hash]: each for each in found}
+        reasons = {key: each.reason for key, each in stored.items() if each.active}
+        return [self._result(row, stored, reasons) for row in self._rows]
+
+    def apply(self, conn: Connection) -> list[Result]:
+        results = self.preview(conn)
+        for key, evidence in sorted(self._news, key=lambda news: news[0]):
+            suppress(conn, key, evidence)
+        return results
+
+    def _result(self, row: Row, stored: dict[str, Suppression], reasons: dict[str, str]) -> Result:
+        read = self._read[row.number]
+        if isinstance(read, str):
+            return Result(row, "refused", read)
+        key, evidence = read
+        if key in stored and (lifted_at := stored[key].lifted_at) and evidence.at <= lifted_at:
+            return Result(row, "unchanged", "" if key in reasons else "lifted since")
+        present = reasons.get(key)
+        if present and REASONS.index(evidence.reason) <= REASONS.index(present):
+            return Result(row, "unchanged")
+        reasons[key] = evidence.reason
+        self._news.append(read)
+        return Result(row, "changed", "reason") if present else Result(row, "new")
+
+
+def _key(job: Job, row: Row) -> str:
+    if row.problem:
+        raise BadRow(row.problem)
+    values = job.values(row)
+    # A list of e-mail opt-outs that happens to have a phone column says nothing about SMS.
+    if "email" in values:
+        address = parse_address(bare_email(values["email"]))
+    elif "phone" in values:
+        address = parse_phone(job.phone(values["phone"]))
+    else:
+        raise BadRow("has no address")
+    if address.key is None:
+        raise BadRow(address.problem)
+    return address.key
+
+
+def _evidence(job: Job, row: Row) -> Evidence:
+    values = job.values(row)
+    words = values.get("reason", "")
+    named = "manual" if slug(words) == "manual" else REASON_BY_WORD.get(slug(words))
+    stated = stated_evidence(job, row)
+    reason = named or (stated and stated.reason) or job.reason or _implied_reason(job, row, words)
+    note = " ".join(filter(None, ("" if named else words, values.get("note")))) or f"Imported from {job.file_name}"
+    return Evidence(reason, moment(values.get("date", "")), job.actor, note[:1000])
+
+
+def _implied_reason(job: Job, row: Row, words: str) -> Reason:
+    """SendGrid's lists of bounces and of blocks have the same columns, and only the first is about the address."""
+    name = slug(job.file_name)
+    if listed := next((reason for word, reason in _IN_A_FILE_NAME.items() if word in name), None):
+        return listed
+    reply = f"{dict(zip(job.slugs, row.cells, strict=False)).get('status', '')} {words}"
+    if name.startswith("suppression_blocks"):
+        raise BadRow(NOT_DEAD)
+    if not _SERVER_REPLY.match(reply):
+        return "complaint" if set(job.slugs) == {"email", "created", "ip"} else "manual"
+    if bounce_kind(reply, "hard_bounce") != "hard_bounce":
+        raise BadRow(NOT_DEAD)
+    return "hard_bounce"
