@@ -110,6 +110,8 @@ def _import(
         fields = _matched(table.header, table.guess_fields(kind), columns)
         job = Job(kind, storable(file.name, 200), table.header, fields, COMMAND_LINE, country=country.upper(), **more)
         job.check()
+        if not encoding and not table.encoding.lower().startswith("utf"):
+            click.echo(f"Reading the file as {table.encoding}. If that is wrong, give --encoding.", err=True)
         tally, progress = Tally(job, previewing=dry_run), bar.add_task("Importing", total=table.size)
         if not dry_run:
             with db.write() as conn:

@@ -34,6 +34,7 @@ _NOT_A_RECIPIENT = re.compile(
     re.IGNORECASE,
 )
 _REPLY = re.compile(r"(?<![\w.-])[45][0-5]\d[ :-].*(?:\n.*\S.*){0,10}")
+_REFUSES = re.compile(r"reject|denied|refused", re.IGNORECASE)
 _TO = re.compile(r"^[ \t>]*to:(.*(?:\n[ \t].*)?)", _FLAGS)
 
 
@@ -136,7 +137,7 @@ def _is_reported_dead(status: str, reply: str, said: str) -> bool:
     # Only the part for people tells at which step the refusal came.
     step = phrases.AFTER_THE_TEXT.search(" ".join(said[:WORDS_READ].split()))
     # A server that gave a reason of its own has had its say, and 5.1.1 beside it is only the reporter's guess.
-    is_guess = status.startswith("5.1.1") and re.search(r"reject|denied|refused", reply, re.IGNORECASE)
+    is_guess = status.startswith("5.1.1") and reply and ("<<<" in said or _REFUSES.search(reply))
     own_words = f"{reply} {step[0]}" if step else reply
     return is_dead(own_words) if is_guess else is_dead(own_words, status, _reply(said), said)
 

@@ -34,6 +34,8 @@ _AUTOMATIC_SENDER = re.compile(
     r"|system administrator|internet mail delivery|^\s*<>\s*$",
     re.IGNORECASE,
 )
+# Sendmail quotes the other server after `<<<`, and then sums up any 550 in these words.
+_SENDMAILS_GUESS = re.compile(r"^550 (?:5\.1\.1 )?(\S+)\.\.\. User unknown$", re.MULTILINE)
 _TAG = re.compile(r"<(?![^\s<>]{1,100}@)[^<>]{0,2000}>")
 _BREAK = re.compile(r"<(?:br|/p|/div|/tr|/h\d)\b[^<>]{0,200}>", re.IGNORECASE)
 
@@ -90,7 +92,8 @@ def _split(mail: Message) -> Notice:
     for part in _leaves(mail):
         kind = part.get_content_type()
         if kind.endswith(("delivery-status", "feedback-report")):
-            fields.append(_flat(part))
+            # One that follows the original belongs to it: a bounce has bounced.
+            fields += [] if fields and quoted else [_flat(part)]
         elif kind.startswith("message/") or kind == "text/rfc822-headers":
             quoted.append(_flat(part))
             notice.enclosed += _children(part)
@@ -99,6 +102,7 @@ def _split(mail: Message) -> Notice:
         elif kind.startswith(("text/", "multipart/")):
             (quoted if quoted else texts).append(_decoded(part))
     said = "\n\n".join(texts if any(map(str.strip, texts)) else pages).replace("\r\n", "\n")[:TEXT_READ]
+    said = _SENDMAILS_GUESS.sub(r"\1", said) if "\n<<< " in said else said
     # Some servers put a few of the original's headers first, so the copy starts no earlier than the report.
     report = None if fields else _REPORT_FIELD.search(said)
     is_report = report and (notice.is_from_a_server or "report" in notice.header("Content-Type").lower())

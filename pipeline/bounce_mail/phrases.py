@@ -11,7 +11,9 @@ _WHO = r"(?:user(?: ?name| ?id)?|recipient|mail ?box|address|addressee|account|a
 _WHICH = r"(?:(?:local|virtual|e-?mail|mail|recipient|destination|or illegal|final delivery) ){0,2}"
 
 DEAD = _any(
-    rf"\b(?:unknown|no such|non-?exist[ae]nt|invalid|not a valid|no valid|illegal|unrecogni[sz]ed) {_WHICH}{_WHO}",
+    rf"\b(?:unknown|no such|non-?exist[ae]nt|invalid|not a valid|no valid|illegal|unrecogni[sz]ed) {_WHICH}{_WHO}"
+    # Cisco's gateways call every refusal an "unknown address error".
+    r"(?! error)",
     rf"\b{_WHO}s?(?: name| address)?:? (?:\S+ )?"
     r"(?:is |was |are )?(?:unknown|not (?:found|known|recogni[sz]ed)|invalid)",
     rf"\b{_WHO}\b[^.]{{0,60}}? (?:do(?:es)? ?n[o'’]?t|not|no longer) exists?",

@@ -135,10 +135,13 @@ def _title_rows(top: list[Row]) -> int:
 
 def _detected_encoding(path: Path) -> str:
     with open(path, "rb") as file:
-        # ASCII says nothing about an encoding, and a long list may have its first accent near the end.
-        blocks = iter(partial(file.read, _SAMPLE_BYTES + 1), b"")
-        first = next(blocks, b"")
-        sample = next((block for block in blocks if not block.isascii()), first) if first.isascii() else first
+        # Lines of plain ASCII say nothing about an encoding, and a long list may have its first accent near the end.
+        lines = iter(partial(file.readline, _SAMPLE_BYTES + 1), b"")
+        sample = bytearray()
+        for line in (line for line in lines if not line.isascii() or b"\0" in line):
+            sample += line
+            if len(sample) > _SAMPLE_BYTES:
+                break
     found = chardet.detect(sample, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     if found is None:
         raise Invalid("The file is neither CSV text nor a workbook.")

@@ -7,7 +7,8 @@ EVA, JAN = "eva@example.com", "jan@example.com"
 def original(message_id=ID, to=EVA):
     """Its text would mislead a reader that took it for the server's."""
     return (
-        f"Return-Path: <help@shop.example>\nFrom: help@shop.example\nTo: {to}\nMessage-ID: <{message_id}@shop.example>\n"
+        f"Return-Path: <help@shop.example>\nFrom: help@shop.example\nTo: {to}\n"
+        f"Message-ID: <{message_id}@shop.example>\n"
         "Subject: Help\n\nother@example.com: 550 5.1.1 user unknown means that the mailbox is full of spam.\n"
     )
 
@@ -33,7 +34,8 @@ def report(*blocks, said="A report.", kind="delivery-status", quoted=None, heade
 
 def postfix(reply):
     return plain(
-        "This is the mail system at host mx.example.org.\n\nI'm sorry to have to inform you that your message could not\n"
+        "This is the mail system at host mx.example.org.\n\n"
+        "I'm sorry to have to inform you that your message could not\n"
         "be delivered to one or more recipients.\n\nFor further assistance, please send mail to postmaster.\n\n"
         f"<{EVA}>: host mx.example.com[192.0.2.1] said:\n    {reply} (in reply to RCPT TO command)\n\n{original()}",
         "Undelivered Mail Returned to Sender",
@@ -53,9 +55,12 @@ def exim(reply):
 
 def qmail(reply):
     return plain(
-        "Hi. This is the qmail-send program at mx.example.org.\nI'm afraid I wasn't able to deliver your message to the "
-        f"following addresses.\nThis is a permanent error; I've given up.\n\n<{EVA}>:\n192.0.2.1 does not like recipient.\n"
-        f"Remote host said: {reply}\nGiving up on 192.0.2.1.\n\n--- Below this line is a copy of the message.\n\n{original()}"
+        "Hi. This is the qmail-send program at mx.example.org.\n"
+        "I'm afraid I wasn't able to deliver your message to the "
+        f"following addresses.\nThis is a permanent error; I've given up.\n\n<{EVA}>:\n"
+        "192.0.2.1 does not like recipient.\n"
+        f"Remote host said: {reply}\nGiving up on 192.0.2.1.\n\n"
+        f"--- Below this line is a copy of the message.\n\n{original()}"
     )
 
 
@@ -80,8 +85,10 @@ def exchange(reply):
 
 def gmail(reply):
     return plain(
-        f"Delivery to the following recipient failed permanently:\n\n     {EVA}\n\nTechnical details of permanent failure:\n"
-        "Google tried to deliver your message, but it was rejected by the server for the recipient domain example.com.\n\n"
+        f"Delivery to the following recipient failed permanently:\n\n     {EVA}\n\n"
+        "Technical details of permanent failure:\n"
+        "Google tried to deliver your message, but it was rejected by the server for the recipient "
+        "domain example.com.\n\n"
         f"The error that the other server returned was:\n{reply}\n\n----- Original message -----\n\n{original()}",
         "Delivery Status Notification (Failure)",
     )

@@ -45,7 +45,7 @@ def found(mail):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_tells_dead_from_alive_and_finds_our_id(shape):
-    expected = {**dict.fromkeys(DEAD, [(EVA, "hard")]), **dict.fromkeys(ALIVE, [(EVA, "soft")])}
+    expected = {reply: [(EVA, "hard" if reply in DEAD else "soft")] for reply in DEAD + ALIVE}
     for newline in ("\n", "\r\n"):
         assert {reply: found(shape(reply).replace("\n", newline)) for reply in expected} == expected
     assert read_mail(shape(DEAD[0]).encode()).message_ids == [ID]
