@@ -138,7 +138,7 @@ def _detected_encoding(path: Path) -> str:
         # Lines of plain ASCII say nothing about an encoding, and a long list may have its first accent near the end.
         lines = iter(partial(file.readline, _SAMPLE_BYTES + 1), b"")
         sample = bytearray()
-        for line in (line for line in lines if not line.isascii() or b"\0" in line):
+        for line in (line for line in lines if not line.isascii() or b"\0" in line[:2]):
             sample += line
             if len(sample) > _SAMPLE_BYTES:
                 break

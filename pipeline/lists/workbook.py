@@ -1,7 +1,7 @@
 """Turns one sheet of a workbook into CSV, in a process of its own.
 
-The reader holds a sheet as a full grid, so a tiny file with one far-off cell asks for more memory than there is, and
-that aborts the process. Here it costs only the child.
+The reader holds a sheet as a full grid, so a tiny file with one far-off cell asks for gigabytes, and a failure
+to get them aborts the process. Here it costs only the child.
 """
 
 import csv
@@ -83,7 +83,9 @@ def _write(workbook: str, wanted: str, target: str) -> None:
             sheet = _chosen(CalamineWorkbook.from_filelike(file), wanted)
     except PasswordError:
         raise BadWorkbook("The workbook has a password. Save it without one.") from None
-    except CalamineError:
+    except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise BadWorkbook("The sheet has cells too far apart to read. Save it as CSV.") from None
         raise BadWorkbook("This is not a workbook, or it is damaged. If it is a ZIP archive, unpack it.") from None
     with open(target, "w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(map(_text, cells) for cells in sheet.iter_rows())
