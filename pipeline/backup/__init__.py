@@ -1,0 +1,1 @@
+"""Backing up and restoring, and moving the embedded store to PostgreSQL."""
