@@ -60,6 +60,8 @@ class Hub:
         """None if there is no room. The caller must `leave`."""
         with self._lock:
             theirs = self._watches.get(recipient_id, [])
+            # Most often these belong to pages that the person has left, which their streams find out by writing.
+            self._wake([recipient_id])
             if len(theirs) >= STREAMS_PER_PERSON or sum(map(len, self._watches.values())) >= self._limit:
                 return None
             self._watches[recipient_id] = [*theirs, watch := Watch(recipient_id)]
@@ -83,12 +85,17 @@ class Hub:
     def _run(self) -> None:
         checked_at = 0.0
         while watched := self._watched():
-            is_relayed = self._listen()
-            if not self.is_serving():
-                self._wake(watched)
-            elif not is_relayed or time.monotonic() - checked_at > CHECK_SECONDS_WITH_REDIS:
-                checked_at = time.monotonic()
-                self._check(watched)
+            try:
+                is_relayed = self._listen()
+                if not self.is_serving():
+                    self._wake(watched)
+                elif not is_relayed or time.monotonic() - checked_at > CHECK_SECONDS_WITH_REDIS:
+                    checked_at = time.monotonic()
+                    self._check(watched)
+            except Exception:
+                # Without this thread every bell would look connected and never ring.
+                log.exception("Could not look for changed inboxes")
+                time.sleep(TICK_SECONDS)
 
     def _watched(self) -> dict[str, list[Watch]]:
         """When there is nothing, the thread ends; the next watch starts another."""

@@ -33,6 +33,8 @@ def follow(service: Service, ticket: Ticket, watch: Watch, after: int | None) ->
         if is_first or badge.revision != after:
             yield from items
             yield badge
+        else:
+            yield None
         after, is_first = badge.revision, False
 
 

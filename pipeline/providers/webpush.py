@@ -70,7 +70,8 @@ class WebPush(Provider):
     def _host(self, name: str) -> _Host:
         origin, now = f"https://{name}", time.time()
         with self._lock:
-            host = self._hosts[name] = self._hosts.pop(name, None) or _Host(HttpClient(origin, self._timeout))
+            host = self._hosts.pop(name) if name in self._hosts else _Host(HttpClient(origin, self._timeout))
+            self._hosts[name] = host
             if len(self._hosts) > HOSTS_KEPT:
                 self._hosts.pop(next(iter(self._hosts))).client.close()
             if now - host.signed_at > RESIGN_SECONDS:

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from sqlalchemy import delete
 
-from pipeline.inbox import hub, reading
+from pipeline.inbox import hub, reading, stream
 from pipeline.inbox.items import remove_items_of
 from pipeline.models.recipients import Recipient
 from tests.caller import COMMON_SETTINGS, email, someone
@@ -197,6 +197,14 @@ def test_streams_are_capped_and_end_with_their_token(open_site, clock):
     with Tab(site, eva).stream() as response:
         assert response.status_code == 200
     assert Tab(site, eva).call("GET", "/stream").status_code == 429, "a server without threads"
+
+
+def test_the_stream_of_a_page_that_was_left_is_made_to_write_at_once(site, monkeypatch):
+    monkeypatch.setattr(stream, "QUIET_SECONDS", 3600)
+    tab = Tab(site, someone())
+    with tab.stream() as left, tab.stream():
+        assert b"count" in next(left.response)
+        assert next(left.response) == b":\n\n"
 
 
 def test_the_bell_is_small_and_the_sample_app_is_only_in_the_demo(site):

@@ -81,7 +81,7 @@
     .foot { border-top: 1px solid var(--line); }
     h2, p, ul { margin: 0; padding: 0; }
     h2 { font-size: 15px; font-weight: 650; }
-    .link { padding: 3px 4px; color: var(--accent); font-size: 13px; text-decoration: none; }
+    .link { margin: 0 -4px; padding: 3px 4px; color: var(--accent); font-size: 13px; text-decoration: none; }
     .link:hover { text-decoration: underline; }
     .scroll { overflow-y: auto; overscroll-behavior: contain; }
     .more { display: block; margin: 8px auto; }
@@ -338,6 +338,8 @@
       this.#inbox?.follow(this.#following.signal, (name, data) => {
         if (name === "item") return this.#ring(data);
         if (name === "polled" && this.#count && data.unread > this.unread) this.#ring();
+        // The server's last word, also when its revision has gone back, as it does when a backup is restored.
+        if (data.revision < this.#count?.revision) this.#count = null;
         this.#counted(data);
       });
     }
@@ -360,7 +362,7 @@
       this.#count = { unread, revision };
       this.#render();
       this.#emit("count", { unread });
-      if (this.#isOpen && !(this.#list?.revision >= revision)) this.#load();
+      if (this.#isOpen && this.#list?.revision !== revision) this.#load();
     }
 
     #recount() {
@@ -404,6 +406,7 @@
         this.#preferences = grant?.preferences_url;
         this.#list = older ? { ...this.#list, items: [...shown, ...page.items], next: page.next } : page;
         this.#counted(page);
+        if (older && page.revision !== this.#list.revision) this.#load();
       }
       this.#render();
     }
