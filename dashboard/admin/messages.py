@@ -95,4 +95,5 @@ def _about(conn: Connection, message: Message) -> Json:
 
 def filter_from_query() -> MessageFilter:
     given: Json = {each.name: request.args.get(each.name, "").strip() or None for each in fields(MessageFilter)}
-    return MessageFilter(**given | {name: forms.moment_in_query(name) for name in ("since", "until")})
+    given.update({name: forms.moment_in_query(name) for name in ("since", "until")})
+    return MessageFilter(**given)

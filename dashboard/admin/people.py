@@ -16,6 +16,7 @@ from dashboard.support import forms, preference_form, replies, words
 from pipeline import audit
 from pipeline.categories import list_categories, live_documents
 from pipeline.inbox.reading import find_badge
+from pipeline.intake.devices import list_devices, remove_device
 from pipeline.intake.recipients import Origin, get_recipient
 from pipeline.models.recipients import Recipient
 from pipeline.preferences import change_preferences
@@ -24,7 +25,7 @@ from pipeline.privacy.export import export_person
 from pipeline.rules.explain import explain
 from pipeline.support import actions, search, timeline
 from pipeline.support.reach import reach_by_channel
-from pipeline.support.reading import devices_of, latest_in_inbox, topics_of
+from pipeline.support.reading import latest_in_inbox, topics_of
 from templates_store.drafts import template_names
 from templates_store.errors import Invalid
 from templates_store.orm import Json
@@ -93,6 +94,14 @@ class PeopleView(Screen):
         flash("Their preferences are saved.", "good")
         return self._back()
 
+    @expose("/devices/remove", methods=["POST"])
+    @guards.staff(Permission.HELP_PEOPLE)
+    def forget_device(self) -> ResponseReturnValue:
+        with service().db.write() as conn:
+            remove_device(conn, _recipient_id(), request.form["device"], actor())
+        flash("The device gets nothing more.", "good")
+        return self._back()
+
     @expose("/export", methods=["POST"])
     @guards.staff(Permission.HELP_PEOPLE)
     def export(self) -> Response:
@@ -129,7 +138,7 @@ def _about(conn: Connection, person: Recipient) -> Json:
         "names": template_names(conn),
         "categories": {each.key: each.name for each in categories},
         "grid": preference_form.grid(person.preferences, categories),
-        "devices": devices_of(conn, person.id),
+        "devices": list_devices(conn, person.id),
         "inbox": latest_in_inbox(conn, service(), person.id),
         "unread": badge.unread if badge else 0,
         "attributes": list(islice(flattened(person.attributes), ATTRIBUTES_SHOWN)),

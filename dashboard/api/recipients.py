@@ -25,6 +25,21 @@ class RecipientOut(Output):
     created_at: datetime
 
 
+class PersonalData(Output):
+    """Describes the export, which streams past it."""
+
+    exported_at: datetime
+    recipient: Json
+    changes: list[Json]
+    topics: list[Json]
+    devices: list[Json]
+    inbox: list[Json]
+    refused_calls: list[Json]
+    planned_events: list[Json]
+    suppressions: list[Json]
+    messages: list[Json]
+
+
 class Members(Input):
     recipients: topics.People
 
@@ -56,7 +71,7 @@ def read_recipient(recipient_id: str) -> RecipientOut:
 
 @api.get("/recipients/<path:recipient_id>/export")
 @scope(api, "read")
-@api.output({"type": "object"})
+@api.output(PersonalData)
 def export_recipient(recipient_id: str) -> Response:
     """Export all that is held on a person
 

@@ -22,7 +22,10 @@ class GridRow(NamedTuple):
 def grid(preferences: Json, categories: Sequence[Category]) -> list[GridRow]:
     """Every refusal has a box of its own, also one of a category that no template names any more."""
     choices, names = preferences.get("choices", {}), {each.key: each.name for each in categories}
-    offered = {ANY: list(CHANNELS), **{each.key: each.channels for each in categories if not each.mandatory}}
+    offered: dict[str, list[str]] = {
+        ANY: list(CHANNELS),
+        **{each.key: each.channels for each in categories if not each.mandatory},
+    }
     found = []
     for key in {**offered, **choices}:
         chosen = choices.get(key, {})

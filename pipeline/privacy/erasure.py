@@ -12,6 +12,7 @@ from pipeline.intake.recipients import address_keys, get_recipient
 from pipeline.models.access import AuditEntry
 from pipeline.models.events import Addressee, Event, EventReference
 from pipeline.models.messages import Message
+from pipeline.models.operations import Circuit
 from pipeline.models.recipients import Recipient, TopicMember
 from pipeline.models.refusals import RefusedCall, RefusedRecipient
 from pipeline.models.tracking import Receipt, Suppression
@@ -108,6 +109,9 @@ def _forget_addresses(conn: Connection, keys: Collection[str]) -> None:
     hashes = [address_hash(key) for key in keys]
     conn.execute(update(Suppression).where(Suppression.address_hash.in_(hashes)).values(address=None, note=""))
     conn.execute(delete(EventReference).where(EventReference.search_key.in_([search_key(key) for key in keys])))
+    for key in keys:
+        # A provider's last error stays on its circuit until the provider works again.
+        conn.execute(update(Circuit).where(Circuit.detail.icontains(key, autoescape=True)).values(detail=""))
     _forget_in_audit(conn, [*keys, *hashes], actions.ON_ADDRESSES)
 
 

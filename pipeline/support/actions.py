@@ -21,6 +21,9 @@ ON_RECIPIENTS = (
     EXPORTED,
     "changed the preferences of",
     "changed the timezone of",
+    "ended the wait of a digest to",
+    "removed a device of",
+    "took out of a topic",
 )
 """Their subject is a recipient's id. A template or a member of staff may go by the same name, and is not meant."""
 

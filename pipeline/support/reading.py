@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select
 from pipeline.delivery.content import masked_content
 from pipeline.inbox.reading import list_items
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device, TopicMember
+from pipeline.models.recipients import TopicMember
 from pipeline.service import Service
 from templates_store.errors import BrokenTemplate
 from templates_store.orm import rows
@@ -28,11 +28,6 @@ def latest_in_inbox(conn: Connection, service: Service, recipient_id: str) -> li
     ids = [item.message_id for item in list_items(conn, recipient_id, None, INBOX_SHOWN).items]
     messages = sorted(rows(conn, select(Message).where(Message.id.in_(ids))), key=lambda each: ids.index(each.id))
     return [(message, readable_content(conn, service, message)) for message in messages]
-
-
-def devices_of(conn: Connection, recipient_id: str) -> list[Device]:
-    """Also those that are gone, since that may be the answer."""
-    return rows(conn, select(Device).filter_by(recipient_id=recipient_id).order_by(Device.created_at.desc()).limit(50))
 
 
 def topics_of(conn: Connection, recipient_id: str) -> list[str]:

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, or_, select
-from sqlalchemy.orm import InstrumentedAttribute
 
 from pipeline.addresses import address_hash
 from pipeline.db import batches
@@ -34,7 +33,8 @@ class Entry(NamedTuple):
 class _Source(NamedTuple):
     kind: str
     query: Select[Any]
-    time: InstrumentedAttribute[datetime]
+    time: Any
+    """The column that dates its rows."""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from dashboard.demo.history import ACTOR
 from pipeline import clock
 from pipeline.changes import add_messages, blank_message
 from pipeline.ids import new_id
+from pipeline.intake.devices import Registration, register_device
 from pipeline.intake.plan import Plan
 from pipeline.intake.recipients import Origin, Person, save_people
 from pipeline.models.events import Event, EventReference
-from pipeline.models.recipients import RecipientChange
+from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.models.tracking import Receipt
 from pipeline.preferences import RECIPIENT, change_preferences
 from pipeline.service import Service
@@ -37,10 +38,12 @@ COLLEAGUES = ("benes", "fiala", "kolar", "sedlakova", "urban")
 
 def seed(service: Service) -> None:
     now = clock.now()
-    incident = now - timedelta(hours=26)
+    joined, incident = now - timedelta(days=9, hours=2), now - timedelta(hours=26)
     with service.db.write() as conn:
         save_people(conn, [AT_HOME], Origin(ACTOR, "api"))
-        _message(conn, AT_HOME, "welcome", now - timedelta(days=9, hours=2), State("delivered"))
+        conn.execute(update(Recipient).filter_by(id=AT_HOME.id).values(created_at=joined))
+        _message(conn, AT_HOME, "welcome", joined, State("delivered"))
+        register_device(conn, AT_HOME.id, Registration(provider="fcm", token="alena", label="Alena's phone"), ())
         leaving = {"choices": {"comments": {"email": False}}}
         change_preferences(conn, AT_HOME.id, leaving, Origin(RECIPIENT, "one_click"))
         _backdate(conn, "preferences", now - timedelta(days=6, hours=5))
