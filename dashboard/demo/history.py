@@ -24,7 +24,7 @@ from templates_store.starters import STARTERS
 
 ACTOR = "key Demo shop"
 OUTAGE = (timedelta(days=4, hours=5), timedelta(days=3, hours=20))
-BLOCKING = (timedelta(days=2, hours=8), timedelta(days=1, hours=20))
+BLOCKING = (timedelta(days=2, hours=12), timedelta(days=1, hours=12))
 # Longer than the starters' own, so that the outage's failures can be replayed for as long as the charts show them.
 LIFETIME = timedelta(days=14)
 Fate = tuple[str, str | None, str | None]
