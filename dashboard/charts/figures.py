@@ -91,7 +91,7 @@ class Figures:
             | {"hovertemplate": "%{y:.2%} (%{text})"}
             for each in shown
         ]
-        top = max(danger, *(value or 0 for line in lines for value in line["y"]))
+        top = max(danger, _highest(lines))
         figure = self._over_time(lines, {"tickformat": ".2~%", "range": [-top * 0.04, top * 1.2]})
         figure["layout"]["shapes"] = [
             {"type": "line", "name": "failed", "xref": "paper", "x0": 0, "x1": 1, "y0": danger, "y1": danger}
@@ -127,10 +127,13 @@ class Figures:
 _COLOURS = ("sent", "opened", "bounced", "delivered", "failed", "other")
 
 
+def _highest(lines: list[Json]) -> float:
+    return max((value or 0 for line in lines for value in line["y"]), default=0)
+
+
 def _whole_numbers(lines: list[Json]) -> Json:
     """Left alone, Plotly would count a quiet period in fifths of a message."""
-    top = max((value or 0 for line in lines for value in line["y"]), default=0)
-    return {"tickformat": ",d", **({"dtick": 1, "range": [-0.2, 4.2]} if top < 5 else {})}
+    return {"tickformat": ",d", **({"dtick": 1, "range": [-0.2, 4.2]} if _highest(lines) < 5 else {})}
 
 
 def _checked(kind: str, traces: list[Json]) -> list[Json]:

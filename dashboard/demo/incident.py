@@ -1,4 +1,4 @@
-"""The switch with which a visitor breaks and mends the simulated e-mail provider. Only the demo has these routes."""
+"""The switches with which a visitor breaks and mends the provider, or starts a storm. Only the demo has them."""
 
 from typing import cast
 
@@ -12,9 +12,11 @@ from dashboard.demo.cast import PEOPLE
 from dashboard.demo.history import ACTOR
 from dashboard.demo.provider import SimulatedProvider
 from pipeline.intake.events import Call, accept
+from pipeline.intake.recipients import Person
 
 # The demo's trickle alone would take minutes to make a rate worth an alert.
 RUSH = 80
+STORM_ROUNDS = 25
 routes = Blueprint("demo", __name__, url_prefix="/admin/demo")
 
 
@@ -27,10 +29,23 @@ def simulated_provider() -> SimulatedProvider:
 @guards.staff(Permission.OPERATE)
 def break_provider(fault: str) -> ResponseReturnValue:
     simulated_provider().fault = fault
-    rush = {"template": "welcome", "data": {"url": "https://example.com/start"}, "to": [p.id for p in PEOPLE[-RUSH:]]}
-    accept(service(), Call.model_validate(rush), ACTOR)
+    _welcome(PEOPLE[-RUSH:])
     flash(f"The provider is broken, just as {RUSH} people sign up. An alert follows in a few seconds.", "warn")
     return redirect(url_for("admin.index", period="3h"), 303)
+
+
+@routes.post("/storm")
+@guards.staff(Permission.OPERATE)
+def start_storm() -> ResponseReturnValue:
+    for _ in range(STORM_ROUNDS):
+        _welcome(PEOPLE[:RUSH])
+    flash(f"A loop in the shop's code welcomes {RUSH} people {STORM_ROUNDS} times. Watch for the brake.", "warn")
+    return redirect(url_for("pauses.index"), 303)
+
+
+def _welcome(people: list[Person]) -> None:
+    call = {"template": "welcome", "data": {"url": "https://example.com/start"}, "to": [each.id for each in people]}
+    accept(service(), Call.model_validate(call), ACTOR)
 
 
 @routes.post("/mend")

@@ -55,7 +55,8 @@ def causes_of(conn: Connection, wanted: MessageFilter, status: str) -> list[Caus
     keys = [table.c[name] for name in names]
     groups = select(*keys, func.count(), func.min(table.c.dated_at), func.max(table.c.dated_at)).group_by(*keys)
     found: dict[tuple[str, str | None, str], Cause] = {}
-    for reason, provider, detail, template, domain, count, first, last in conn.execute(groups):
+    for group in conn.execute(groups):
+        reason, provider, detail, template, domain, count, first, last = list(group)
         key = (reason, provider, words_of(detail))
         cause = found.setdefault(key, Cause(status, *key, first, last))
         cause.first, cause.last = min(cause.first, first), max(cause.last, last)

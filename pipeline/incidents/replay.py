@@ -49,11 +49,12 @@ class Replay(BaseModel):
         """Takes only what had failed by now, so a message that fails again is not picked up a second time."""
         wanted.check_names(conn)
         now = clock.now()
-        replay = cls(wanted=wanted.model_copy(update={"until": min(wanted.until or now, now)}), next_turn=now)
+        until = now if not wanted.since or wanted.since < now else wanted.since + timedelta.resolution
+        replay = cls(wanted=wanted.model_copy(update={"until": min(wanted.until or until, until)}), next_turn=now)
         detail = Message.detail if wanted.cause is not None else literal("")
         judged = select(wanted.why_left_out(now).label("why"), detail.label("detail"))
         table = judged.where(Message.status.in_(TROUBLED), *replay.wanted.conditions()).subquery()
-        for why, words, count in conn.execute(select(*table.c, func.count()).group_by(*table.c)):
+        for why, words, count in conn.execute(select(table.c.why, table.c.detail, func.count()).group_by(*table.c)):
             if wanted.has_cause(words):
                 replay.left_out[why] += count
         replay.candidates = replay.left_out.pop("", 0)

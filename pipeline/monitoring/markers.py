@@ -9,6 +9,7 @@ from sqlalchemy import Connection, or_, select
 from pipeline.incidents.pauses import Scope, list_pauses
 from pipeline.models.alerts import Alert
 from pipeline.models.incidents import PastPause
+from pipeline.models.operations import Pause
 from pipeline.tracking.rollups import Selection
 from templates_store.models import Version
 from templates_store.orm import rows
@@ -42,7 +43,9 @@ def _publishes(conn: Connection, selection: Selection) -> Iterator[Marker]:
 
 def _pauses(conn: Connection, selection: Selection) -> Iterator[Marker]:
     past = select(PastPause).where(PastPause.ended_at >= selection.since, PastPause.created_at < selection.until)
-    for pause in (*list_pauses(conn), *rows(conn, past.order_by(PastPause.ended_at.desc()).limit(MOST_OF_A_KIND))):
+    latest = rows(conn, past.order_by(PastPause.ended_at.desc()).limit(MOST_OF_A_KIND))
+    pauses: list[Pause | PastPause] = [*list_pauses(conn), *latest]
+    for pause in pauses:
         scope = Scope.parse(pause.scope)
         narrowed = {"channel": selection.channel, "template": selection.template, "storm": selection.template}
         if narrowed.get(scope.kind) in (None, scope.name) and selection.until and pause.created_at < selection.until:
