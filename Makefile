@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: demo install test lint bench pins
+.PHONY: demo install test lint bench chaos pins
 
 demo: install
 	$(BIN)/zvonek demo --port $(PORT)
@@ -28,6 +28,9 @@ lint: install
 
 bench: install
 	$(BIN)/python -m tests.bench $(ARGS)
+
+chaos: install
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
