@@ -10,13 +10,14 @@ from sqlalchemy import Connection, bindparam, insert, or_, select, update
 from pipeline import audit, clock
 from pipeline.ids import new_id
 from pipeline.models.access import ApiKey
+from pipeline.prepared import Prepared
 from templates_store.errors import Conflict, Invalid, NotFound
-from templates_store.orm import row, rows
+from templates_store.orm import rows
 
 Scope = Literal["send", "read", "manage", "metrics"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
-_BY_HASH = select(ApiKey).where(ApiKey.secret_hash == bindparam("hash"), ApiKey.revoked_at.is_(None))
+_BY_HASH = Prepared[ApiKey](select(ApiKey).where(ApiKey.secret_hash == bindparam("hash"), ApiKey.revoked_at.is_(None)))
 
 
 def create_key(conn: Connection, name: str, scopes: Collection[str], actor: str, secret: str | None = None) -> str:
@@ -34,7 +35,7 @@ def create_key(conn: Connection, name: str, scopes: Collection[str], actor: str,
 
 
 def find_key(conn: Connection, secret: str) -> ApiKey | None:
-    return row(conn, _BY_HASH, {"hash": _hash(secret)})
+    return next(iter(_BY_HASH.run(conn, {"hash": _hash(secret)})), None)
 
 
 def list_keys(conn: Connection) -> list[ApiKey]:

@@ -64,11 +64,18 @@ class Database:
             self.engine = _postgresql(make_url(settings.database_url.get_secret_value()))
         else:
             self.engine = _sqlite(URL.create("sqlite", database=str(settings.data_file("zvonek.db"))))
+        # On SQLite, only `write` ever begins one.
+        autocommit = {} if self.embedded else {"isolation_level": "AUTOCOMMIT"}
+        self._outside_transactions = self.engine.execution_options(**autocommit)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.engine.connect() as conn:
             yield conn
+
+    def peek(self) -> Connection:
+        """For one query, without the two round trips of a transaction around it."""
+        return self._outside_transactions.connect()
 
     @contextmanager
     def write(self) -> Iterator[Connection]:

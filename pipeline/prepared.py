@@ -1,4 +1,4 @@
-"""Statements that every sending commit runs, without the cost of SQLAlchemy's general path on PostgreSQL.
+"""Statements that every call or sending commit runs, without the cost of SQLAlchemy's general path on PostgreSQL.
 
 Describing the columns and wrapping the rows costs more there than running the query does.
 """
@@ -8,35 +8,43 @@ from datetime import UTC
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, cast
 
-from sqlalchemy import Connection, Dialect, Select, TextClause, TextualSelect, exc
+from sqlalchemy import Connection, Dialect, Insert, Select, TextClause, TextualSelect, exc
 
 from templates_store.orm import Json, UtcDateTime
 
 Found = TypeVar("Found")
 
 
+Statement = Select[*tuple[Any, ...]] | TextualSelect | TextClause | Insert
+
+
 class _Compiled:
-    def __init__(self, statement: Select[Any] | TextualSelect | TextClause, dialect: Dialect) -> None:
+    def __init__(self, statement: Statement, dialect: Dialect) -> None:
         compiled = statement.compile(dialect=dialect)
         self.sql = compiled.string
         self.constants = {name: bind.value for bind, name in compiled.bind_names.items() if not bind.required}
-        processors = {name: bind.type.bind_processor(dialect) for bind, name in compiled.bind_names.items()}
-        self.inputs: dict[str, Callable[[Any], Any] | None] = processors
+        self.inputs: dict[str, Callable[[Any], Any] | None] = {
+            name: bind.type.dialect_impl(dialect).bind_processor(dialect) for bind, name in compiled.bind_names.items()
+        }
 
 
 class Prepared(Generic[Found]):
-    """Name the rows' type: `Prepared[Message](select(Message)…)`. They are plain objects with the columns' names."""
+    """Name the rows' type: `Prepared[Message](select(Message)…)`. They are plain objects with the columns' names.
 
-    def __init__(self, statement: Select[Any] | TextualSelect | TextClause) -> None:
+    An INSERT must be given every column.
+    """
+
+    def __init__(self, statement: Statement) -> None:
         self._statement = statement
-        columns = [] if isinstance(statement, TextClause) else list(statement.selected_columns)
+        columns = [] if isinstance(statement, TextClause | Insert) else list(statement.selected_columns)
         self._names = [str(column.key) for column in columns]
         self._times = [str(column.key) for column in columns if isinstance(column.type, UtcDateTime)]
         self._compiled: _Compiled | None = None
 
     def run(self, conn: Connection, values: Mapping[str, Any]) -> list[Found]:
         if conn.dialect.name != "postgresql":
-            found = conn.execute(self._statement, values).all()
+            result = conn.execute(self._statement, values)
+            found = result.all() if self._names else []
             return [cast(Found, SimpleNamespace(**dict(zip(self._names, each, strict=True)))) for each in found]
         return [self._row(each) for each in self._fetch(conn, values)]
 

@@ -45,7 +45,8 @@ def observe(conn: Connection, service: Service, channel: str, provider: str, ans
             # What was already in flight says nothing new; only a probe moves an open circuit.
             break
         if not is_failure(answer):
-            state, failures = "closed", 0
+            # The last error may quote somebody's address, so it is not kept past its use.
+            state, failures, detail = "closed", 0, ""
             continue
         failures, detail = failures + 1, answer.detail
         if state == "trial" or answer.verb == "denied" or failures >= FAILURES_TO_OPEN:

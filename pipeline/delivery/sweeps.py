@@ -34,7 +34,7 @@ def sweep(
 
 
 def _any(service: Service, conditions: list[Condition]) -> bool:
-    with service.db.read() as conn:
+    with service.db.peek() as conn:
         return conn.scalar(select(Message.id).where(*conditions).limit(1)) is not None
 
 
@@ -53,7 +53,7 @@ def resend_unknown(service: Service) -> None:
 
 def release_after_outage(service: Service) -> None:
     for channel, providers in service.providers.items():
-        with service.db.read() as conn:
+        with service.db.peek() as conn:
             circuits = load_circuits(conn, channel)
         held: list[Condition] = [HELD, Message.reason == "provider_down", Message.channel == channel]
         states = {provider.name: state_of(circuits, provider.name) for provider in providers}
@@ -74,7 +74,7 @@ def _release(service: Service, held: list[Condition], states: set[str]) -> None:
 
 def release_after_pause(service: Service) -> None:
     """What another pause covers by the time it is claimed is simply held again."""
-    with service.db.read() as conn:
+    with service.db.peek() as conn:
         scopes = [scope.partition(":") for scope in conn.scalars(select(Pause.scope))]
     named = {
         kind: [name for each, _, name in scopes if each == kind] for kind in ("channel", "template", "event", "storm")

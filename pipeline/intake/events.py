@@ -16,6 +16,7 @@ from pipeline.intake.plan import Plan
 from pipeline.intake.recipients import ADDRESS_FIELDS, IdText, Origin, RecipientId, save_people
 from pipeline.intake.topics import AUDIENCE_LIMIT, People, TopicKey
 from pipeline.models.events import Event
+from pipeline.prepared import Prepared
 from pipeline.service import Service
 from pipeline.status import PRIORITIES
 from templates_store.errors import Conflict, Invalid, Refusal, TooLarge
@@ -27,9 +28,10 @@ FAN_OUT = "fan_out"
 DATA_LIMIT = 256 * 1024
 
 _BY_KEY = select(Event.id, Event.body_hash).where(Event.idempotency_key == bindparam("key"))
-_EVENT, _ADDRESSEE, _REFERENCE = (
-    insert(Event.metadata.tables[name]) for name in ("events", "addressees", "event_references")
-)
+_EVENTS = Event.metadata.tables["events"]
+_NEW_EVENT = {column.name: getattr(column.default, "arg", None) for column in _EVENTS.columns}
+_EVENT = Prepared[None](insert(_EVENTS))
+_ADDRESSEE, _REFERENCE = (insert(Event.metadata.tables[name]) for name in ("addressees", "event_references"))
 
 
 class Call(BaseModel):
@@ -63,7 +65,7 @@ class Once:
 
     def earlier(self, service: Service) -> str | None:
         """The event that this same call made before."""
-        with service.db.read() as conn:
+        with service.db.peek() as conn:
             found = conn.execute(_BY_KEY, {"key": self.key}).first()
         if found and found.body_hash != self.hash(found.id):
             raise Conflict("This Idempotency-Key was used with a different body.", {"event": found.id})
@@ -109,7 +111,7 @@ def store_event(
         "due_at": send_at,
         "expires_at": call.expires_at,
     }
-    conn.execute(_EVENT, event)
+    _EVENT.run(conn, _NEW_EVENT | event)
     save_people(conn, call.to or [], Origin(actor, "event"))
     if addressees := _addressees(call):
         conn.execute(

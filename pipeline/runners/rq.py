@@ -62,7 +62,7 @@ class Waker:
         while True:
             lane = self._requests.get()
             self._pending.discard(lane)
-            queue = self._queues.setdefault(lane, _queue(self._redis, lane))
+            queue = self._queues[lane] = self._queues.get(lane) or _queue(self._redis, lane)
             try:
                 # One waiting job is enough: whoever takes it drains all that is due.
                 if not queue.count:
@@ -71,7 +71,7 @@ class Waker:
                 time.sleep(TICK_SECONDS)
             else:
                 # Under load, calls in this pause share one wake-up.
-                time.sleep(0.002)
+                time.sleep(0.01)
 
 
 def drain_lane() -> None:
