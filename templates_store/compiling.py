@@ -59,10 +59,10 @@ def compile_document(document: Document, shared: Shared = BUILT_INS) -> Compiled
     return compiler.compiled
 
 
-def layout_document(layout: Layout, body: str = "<p></p>", locale: str = "en") -> Document:
+def layout_document(layout: Layout, body: str = "<p></p>") -> Document:
     """The least document that shows a layout."""
     email = Email(subject=layout.key, body=body, format="rich", layout=layout.key)
-    return Document(source_locale=locale, content={locale: Content(email=email)})
+    return Document(content={"en": Content(email=email)})
 
 
 def check_layout(layout: Layout, shared: Shared) -> None:

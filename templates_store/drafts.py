@@ -6,8 +6,10 @@ from sqlalchemy import Connection, select, update
 
 from templates_store.document import Document, check_key
 from templates_store.errors import Conflict, NotFound
+from templates_store.locales import normal_locale
 from templates_store.models import Template
 from templates_store.orm import row, rows, upsert
+from templates_store.translations.staleness import note_edit
 
 
 def get_template(conn: Connection, key: str, *, lock: bool = False) -> Template:
@@ -27,6 +29,12 @@ def template_names(conn: Connection) -> dict[str, str]:
     return {key: name or key for key, name in named}
 
 
+def written_locales(conn: Connection) -> list[str]:
+    """Every locale that a template in use is written in."""
+    contents = conn.scalars(select(Template.draft["content"]).where(Template.archived_at.is_(None)))
+    return sorted({normal_locale(locale) for content in contents for locale in content})
+
+
 def save_draft(conn: Connection, key: str, document: Document, author: str, based_on: int | None = None) -> int:
     """Saves even broken Jinja, and returns the new revision. `based_on` refuses to overwrite a newer revision."""
     now = datetime.now(UTC)
@@ -36,5 +44,6 @@ def save_draft(conn: Connection, key: str, document: Document, author: str, base
     template = get_template(conn, key, lock=True)
     if based_on is not None and based_on != template.revision:
         raise Conflict(f"{template.edited_by} has changed this draft in the meantime.")
+    note_edit(conn, key, template.draft, document.stored())
     conn.execute(update(Template).where(Template.key == key).values(revision=template.revision + 1, **edit))
     return template.revision + 1

@@ -1,6 +1,7 @@
 """Phrases: short texts that templates share through `t("key")`, with a form for each plural category."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, field_validator
@@ -41,6 +42,10 @@ class Phrase(Part):
     def locale_for(self, wanted: str) -> str:
         chosen = choose_locale(wanted, self.texts, self.source_locale)
         return chosen if chosen in self.texts else next(iter(self.texts))
+
+    def lacking(self, locales: Iterable[str]) -> list[str]:
+        """Those of the locales that would get the phrase in another language."""
+        return [each for each in locales if self.locale_for(each).partition("-")[0] != each.partition("-")[0]]
 
     def placeholders(self, locale: str) -> set[str]:
         return {name for text in self.texts[locale].values() for name in PLACEHOLDER.findall(text)}

@@ -2,13 +2,21 @@
 
 from sqlalchemy import Connection
 
-from templates_store.compiling import Compiler
+from templates_store.compiling import Compiler, layout_document
 from templates_store.document import Document
-from templates_store.errors import BrokenTemplate, Problem
+from templates_store.errors import BrokenTemplate, NotFound, Problem
 from templates_store.locales import choose_locale
+from templates_store.masking import MASK
 from templates_store.orm import Json
 from templates_store.rendering import Rendered, Renderer, sample_variables
 from templates_store.shared import Shared, load_shared
+
+_SHOWCASE = (
+    "<h1>Your order is on its way</h1><p>Hello {{ recipient.name }}, thank you for your order. It has left our "
+    'warehouse, and you can <a href="https://example.com/">follow it</a> at any time.</p>'
+    "<ul><li>Two cups, blue</li><li>One teapot</li></ul>"
+    '<p><a href="https://example.com/" data-button>See the order</a></p>'
+)
 
 
 def preview(
@@ -23,6 +31,14 @@ def preview(
     """Compiles only the part that is shown, with the layouts and phrases as they are saved now."""
     renderer = part_renderer(document, load_shared(conn), channel, locale)
     return renderer.render(channel, locale, sample_variables(data, locale, digest_count) | (links or {}))
+
+
+def preview_layout(key: str, shared: Shared) -> str:
+    """The layout's HTML around made-up content. Fields of `data`, which each template has its own of, are masked."""
+    if key not in shared.layouts:
+        raise NotFound(f"There is no layout {key!r}.")
+    renderer = part_renderer(layout_document(shared.layouts[key], _SHOWCASE), shared, "email", "en")
+    return renderer.render("email", "en", sample_variables({}, "en") | {"data": MASK}).fields["html"]
 
 
 def part_renderer(document: Document, shared: Shared, channel: str, locale: str) -> Renderer:

@@ -61,11 +61,10 @@ class Change:
         )
 
     def applied_to(self, shared: Shared) -> Shared:
-        layouts = {key: each for key, each in (shared.layouts | self.layouts).items() if each}
-        phrases = {key: each for key, each in (shared.phrases | self.phrases).items() if each}
-        return Shared(
-            brand=self.brand or shared.brand, layouts=BUILT_INS.layouts | layouts, phrases=BUILT_INS.phrases | phrases
-        )
+        new = Change(
+            self.brand or shared.brand, shared.layouts | self.layouts, shared.phrases | self.phrases
+        ).as_shared()
+        return Shared(brand=new.brand, layouts=BUILT_INS.layouts | new.layouts, phrases=BUILT_INS.phrases | new.phrases)
 
     def touches(self, copied: Shared) -> bool:
         keys = (self.layouts.keys() & copied.layouts.keys()) or (self.phrases.keys() & copied.phrases.keys())
@@ -75,6 +74,11 @@ class Change:
         """What it replaces."""
         layouts = {key: shared.layouts.get(key) for key in self.layouts}
         return Change(self.brand and shared.brand, layouts, {key: shared.phrases.get(key) for key in self.phrases})
+
+    def as_shared(self) -> Shared:
+        layouts = {key: each for key, each in self.layouts.items() if each}
+        phrases = {key: each for key, each in self.phrases.items() if each}
+        return Shared(brand=self.brand, layouts=layouts, phrases=phrases)
 
     def without_unchanged(self, shared: Shared) -> "Change":
         return Change(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from threading import Lock
+from typing import cast
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
@@ -72,6 +73,13 @@ def get_version(conn: Connection, key: str, number: int) -> Version:
 
 def list_versions(conn: Connection, key: str) -> list[Version]:
     return rows(conn, select(Version).where(Version.template_key == key).order_by(Version.number.desc()))
+
+
+def list_publications(conn: Connection, key: str, numbers: range) -> list[Version]:
+    """Who published each of these versions, when and why, newest first. The rows hold no content."""
+    facts = select(Version.number, Version.published_at, Version.published_by, Version.note)
+    chosen = facts.where(Version.template_key == key, Version.number >= numbers.start, Version.number < numbers.stop)
+    return cast(list[Version], conn.execute(chosen.order_by(Version.number.desc())).all())
 
 
 def load_renderer(conn: Connection, key: str, number: int) -> Renderer:

@@ -1,6 +1,6 @@
 """What is about to go live: a draft, the live content with newer shared parts, or an earlier version."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Self
 
 from sqlalchemy import Connection
@@ -16,11 +16,27 @@ from templates_store.document import Document, parse_document
 from templates_store.drafts import get_template
 from templates_store.errors import BrokenTemplate, Conflict, Forbidden, NotFound
 from templates_store.models import Template
+from templates_store.previews import part_renderer
 from templates_store.rendering import Renderer
 from templates_store.shared import Shared, fingerprint, load_shared
 from templates_store.versions import add_version, load_renderer
 
 Source = Pending | int
+
+
+def _document_of(conn: Connection, template: Template, source: Source) -> Document:
+    if source == "draft":
+        return parse_document(template.draft)
+    if template.live_version is None:
+        raise NotFound(f"The template {template.key!r} has never been published.")
+    return load_renderer(conn, template.key, template.live_version if source == "refresh" else source).document
+
+
+def renderer_of(conn: Connection, key: str, source: Source, channel: str, locale: str) -> Renderer:
+    """Renders at least this one part of the source."""
+    if isinstance(source, int):
+        return load_renderer(conn, key, source)
+    return part_renderer(_document_of(conn, get_template(conn, key), source), load_shared(conn), channel, locale)
 
 
 class Candidate:
@@ -53,13 +69,7 @@ class Candidate:
     @classmethod
     def of(cls, conn: Connection, key: str, source: Source, shared: Shared | None = None) -> Self:
         template = get_template(conn, key)
-        if source == "draft":
-            document = parse_document(template.draft)
-        elif template.live_version is None:
-            raise NotFound(f"The template {key!r} has never been published.")
-        else:
-            document = load_renderer(conn, key, template.live_version if source == "refresh" else source).document
-        return cls(conn, key, template, source, document, shared or load_shared(conn))
+        return cls(conn, key, template, source, _document_of(conn, template, source), shared or load_shared(conn))
 
     @property
     def fingerprint(self) -> str:
@@ -72,7 +82,7 @@ class Candidate:
             return False
         return self.live.document == self.document and self.live.compiled.shared == self.compiled.shared
 
-    def steps(self) -> Iterator[int]:
+    def steps(self) -> Generator[int, None, None]:
         if self.check:
             yield from self.check.steps()
         self._is_checked = True

@@ -38,6 +38,8 @@ def publish(
         candidate = Candidate.of(conn, key, source)
     if seen not in (None, candidate.fingerprint):
         raise Conflict("Something changed after you opened the review. Look at it again before you publish.")
+    if isinstance(source, int):
+        note = f"Back to version {source}. {note}".strip()
     candidate.require_passing(force)
     with service.db.write() as conn:
         return candidate.make_live(conn, actor, note, as_admin=as_admin, force=force)
@@ -47,7 +49,6 @@ def rollback(
     service: Service, key: str, number: int, actor: str, *, as_admin: bool, note: str = "", force: bool = False
 ) -> int:
     """Publishes a version again exactly as it was, with its own layout and phrases. The draft is untouched."""
-    note = f"Back to version {number}. {note}".strip()
     return publish(service, key, actor, as_admin=as_admin, note=note, force=force, source=number)
 
 

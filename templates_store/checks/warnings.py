@@ -35,8 +35,7 @@ def source_warnings(renderer: Renderer) -> Iterator[Problem]:
         is_html = channel == "email" and field.endswith("body")
         found = [*_in_source(source, field, formats[locale] if is_html else "text")]
         for call in outline_of(source, html=is_html).phrases:
-            used = renderer.compiled.shared.phrases[call.key].locale_for(locale)
-            if used.partition("-")[0] != locale.partition("-")[0]:
+            if renderer.compiled.shared.phrases[call.key].lacking([locale]):
                 found.append((f"the phrase `{call.key}` is not translated into this language", call.line))
         yield from (Problem(text, line, locale, channel, field) for text, line in found)
 

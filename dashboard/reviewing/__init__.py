@@ -1,0 +1,1 @@
+"""What the screens for publishing show: differences, findings and shared parts."""
