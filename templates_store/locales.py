@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Container
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
+from babel.localedata import locale_identifiers
 
 
 def normal_locale(text: str) -> str:
@@ -50,3 +51,11 @@ def language_tag(locale: str) -> str:
     """The usual spelling, as in `cs-CZ`."""
     language, *rest = normal_locale(locale).split("-")
     return "-".join([language, *(each.upper() if len(each) == 2 else each.title() for each in rest)])
+
+
+@cache
+def languages() -> dict[str, str]:
+    """The English name of every language that CLDR has formats for, by code, in order of name."""
+    known = set(locale_identifiers())
+    named = sorted((name, code) for code, name in Locale("en").languages.items() if code.isalpha() and code in known)
+    return {code: name for name, code in named}

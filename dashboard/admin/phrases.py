@@ -10,11 +10,10 @@ from dashboard import guards
 from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
 from dashboard.context import service
-from dashboard.editing.words import language_names
 from dashboard.reviewing.pages import behind, parsed, render_under, save_change, saved_state, typed, users_of
 from templates_store.drafts import written_locales
 from templates_store.errors import NotFound
-from templates_store.locales import direction, normal_locale
+from templates_store.locales import direction, languages, normal_locale
 from templates_store.orm import Json
 from templates_store.phrases import BUILT_IN, Phrase, list_phrases
 from templates_store.plurals import FORMS, plural_examples
@@ -62,7 +61,7 @@ class PhrasesView(Screen):
             locales = list(dict.fromkeys([values["source_locale"], *written_locales(conn), *values["texts"]]))
             users = users_of(conn, reach)
         context = {"key": key, "values": values, "refused": refused, "users": users, "is_built_in": key in BUILT_IN}
-        context |= {"locales": locales, "languages": language_names(), "seen": seen or fingerprint(saved_state(reach))}
+        context |= {"locales": locales, "languages": languages(), "seen": seen or fingerprint(saved_state(reach))}
         return render_under(self, "layouts", "phrase", examples=plural_examples, direction=direction, **context)
 
 

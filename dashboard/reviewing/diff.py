@@ -23,7 +23,7 @@ class Piece(NamedTuple):
 def diff(before: str, after: str) -> list[Piece]:
     pieces: list[Piece] = []
     for same, old, new in _blocks(_LINE_END.split(before), _LINE_END.split(after)):
-        pieces += _context(old) if same else _by_word("".join(old), "".join(new))
+        pieces += _context(old) if same else _changed("".join(old), "".join(new))
     return [piece for piece in pieces if piece.text]
 
 
@@ -50,6 +50,13 @@ def _context(lines: list[str]) -> list[Piece]:
         return [Piece("same", "".join(lines))]
     first, last = "".join(lines[:CONTEXT]), "".join(lines[-CONTEXT:])
     return [Piece("same", first), Piece("skipped", f"{skipped:,} unchanged lines"), Piece("same", last)]
+
+
+def _changed(before: str, after: str) -> list[Piece]:
+    """A rewritten text is shown whole: the few words that it happens to keep would only chop it up."""
+    pieces = list(_by_word(before, after))
+    kept = sum(len(text) for kind, text in pieces if kind == "same")
+    return pieces if kept * 4 >= max(len(before), len(after)) else [Piece("removed", before), Piece("added", after)]
 
 
 def _by_word(before: str, after: str) -> Iterator[Piece]:

@@ -78,7 +78,9 @@ def test_the_check_streams_its_progress_and_offers_the_urlencode_fix(site):
     *progress, last = map(json.loads, editor.page(f"/admin/review/{key}/check").splitlines())
     assert progress == [{"done": 1, "total": 1}] and "Fix it" in last["html"]
     assert "Fix it" not in editor.submit(f"/admin/review/{key}/encode").text
-    assert site.ok("GET", f"/templates/{key}")["content"]["en"]["email"]["body"] == body.replace(" }}", " | urlencode }}")
+    assert site.ok("GET", f"/templates/{key}")["content"]["en"]["email"]["body"] == body.replace(
+        " }}", " | urlencode }}"
+    )
 
 
 def test_history_compares_any_two_versions_and_copies_one_to_the_draft(site):
