@@ -1,4 +1,6 @@
-"""Templates: the list, and editing one as code."""
+"""Templates: the list, starting one, and the editing page."""
+
+import re
 
 from flask import Response, flash, request
 from flask.typing import ResponseReturnValue
@@ -7,15 +9,20 @@ from flask_admin import expose
 from dashboard import guards
 from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
-from dashboard.context import actor, member, service
+from dashboard.context import actor, service
+from dashboard.editing.page import is_live
+from dashboard.editing.screens import editing_page
+from dashboard.editing.words import language_names
 from dashboard.headers import sandboxed
-from pipeline import publishing
-from templates_store.compiling import WRITTEN_FIELDS, compile_document
-from templates_store.document import Document, parse_document
+from pipeline.addresses import search_key
+from pipeline.editing import drafting
+from templates_store.approvals import open_requests
+from templates_store.document import parse_document
 from templates_store.drafts import get_template, list_templates
-from templates_store.errors import BrokenTemplate
+from templates_store.errors import Invalid, NotFound
 from templates_store.orm import Json
-from templates_store.rendering import Rendered, Renderer, sample_variables
+from templates_store.previews import preview
+from templates_store.starters import STARTERS
 
 
 class TemplatesView(Screen):
@@ -25,53 +32,69 @@ class TemplatesView(Screen):
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)
     def index(self) -> str:
+        archived, sought = "archived" in request.args, search_key(request.args.get("q", ""))
         with service().db.read() as conn:
-            return self.render("admin/templates.html", templates=list_templates(conn))
+            everything = list_templates(conn)
+            shown = [
+                each
+                for each in everything
+                if bool(each.archived_at) == archived
+                and sought in search_key(f"{each.key} {each.draft.get('name', '')}")
+            ]
+            live, asked = {each.key for each in shown if is_live(conn, each)}, open_requests(conn)
+        context = {"archived": archived, "everything": everything, "live": live, "asked": asked}
+        return self.render("admin/templates.html", templates=shown, **context)
 
-    @expose("/<key>", methods=["GET", "POST"])
+    # No key starts with a dash, so these addresses hide no template.
+    @expose("/-/new", methods=["GET", "POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
-    def edit(self, key: str) -> ResponseReturnValue:
-        with service().db.read() as conn:
-            template = get_template(conn, key)
-        draft = template.draft
-        locale, channel = _place(draft)
-        part = draft["content"][locale][channel]
+    def new(self) -> ResponseReturnValue:
+        original = _draft(request.args["copy"]) if "copy" in request.args else None
         if request.method == "POST":
-            part |= {name: request.form[name].replace("\r\n", "\n") for name in WRITTEN_FIELDS if name in request.form}
             with flashing():
-                publishing.save(service(), key, parse_document(draft), actor(), request.form.get("revision", type=int))
-                flash("The draft is saved.", "good")
-                return self.go(".edit", key=key, locale=locale, channel=channel)
-        try:
-            preview, problem = _preview(parse_document(template.draft), locale, channel), None
-        except BrokenTemplate as error:
-            preview, problem = None, error.message
-        written = {name: part[name] for name in WRITTEN_FIELDS if name in part}
-        context = {"locale": locale, "channel": channel, "written": written, "preview": preview, "problem": problem}
-        return self.render("admin/template.html", template=template, **context)
+                return self.go(".edit", key=_create(original))
+        return self.render("admin/new_template.html", starters=STARTERS, original=original, languages=language_names())
 
-    @expose("/<key>/html")
+    @expose("/-/starters/<key>")
     @guards.staff(Permission.EDIT_TEMPLATES)
-    def html(self, key: str) -> Response:
+    def starter(self, key: str) -> Response:
+        if not (document := STARTERS.get(key)):
+            raise NotFound("There is no such starter.")
         with service().db.read() as conn:
-            draft = get_template(conn, key).draft
-        return sandboxed(_preview(parse_document(draft), *_place(draft)).fields.get("html", ""))
+            return sandboxed(preview(conn, document, "email", document.source_locale, document.sample).fields["html"])
 
-    @expose("/<key>/publish", methods=["POST"])
+    @expose("/<key>")
     @guards.staff(Permission.EDIT_TEMPLATES)
-    def publish(self, key: str) -> ResponseReturnValue:
-        with flashing():
-            number = publishing.publish(service(), key, actor(), as_admin=member().is_admin)
-            flash(f"Version {number} is live.", "good")
-        return self.go(".edit", key=key)
+    def edit(self, key: str) -> Response:
+        return editing_page(self, key)
+
+    @expose("/<key>/<any(archive, restore):verb>", methods=["POST"])
+    @guards.staff(Permission.EDIT_TEMPLATES)
+    def shelve(self, key: str, verb: str) -> ResponseReturnValue:
+        with service().db.write() as conn:
+            drafting.set_archived(conn, key, verb == "archive", actor())
+        flash(f"The template {key} is {verb}d.", "good")
+        return self.go()
 
 
-def _place(draft: Json) -> tuple[str, str]:
-    places = [(locale, channel) for locale, content in draft["content"].items() for channel in content]
-    wanted = request.args.get("locale", ""), request.args.get("channel", "")
-    return wanted if wanted in places else places[0]
+def _draft(key: str) -> Json:
+    with service().db.read() as conn:
+        template = get_template(conn, key)
+    # What was ever secret in the original stays so in a copy, which an app may send the same data.
+    secrets = sorted({*template.secret_fields, *template.draft.get("secret_fields", [])})
+    return template.draft | ({"secret_fields": secrets} if secrets else {})
 
 
-def _preview(document: Document, locale: str, channel: str) -> Rendered:
-    renderer = Renderer(document, compile_document(document))
-    return renderer.render(channel, locale, sample_variables(document.sample, locale))
+def _create(original: Json | None) -> str:
+    form = request.form
+    starter, locale = STARTERS.get(form.get("starter", "")), form.get("locale", "en")
+    blank = {"source_locale": locale, "content": {locale: {"email": {"subject": "", "format": "rich", "body": ""}}}}
+    draft = original or (starter.stored() if starter else blank)
+    name = form.get("name", "").strip() or (starter and starter.name)
+    if not name:
+        raise Invalid("Give the template a name.")
+    key = form.get("key", "").strip() or "-".join(re.findall("[a-z0-9]+", search_key(name)))[:100]
+    document = parse_document(draft | {"name": name})
+    with service().db.write() as conn:
+        drafting.create(conn, key, document, actor(), f"A copy of {request.args['copy']}" if original else "")
+    return key

@@ -1,0 +1,1 @@
+"""What the editing page is told, and what it sends back."""

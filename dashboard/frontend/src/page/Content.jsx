@@ -1,0 +1,170 @@
+import { useState } from "preact/hooks";
+import { boot } from "../boot.js";
+import {
+  channelName,
+  languageName,
+  rulesOf,
+  sourceChannels,
+  sourceContent,
+  sourceLocale,
+  withoutChannel,
+} from "../draft/document.js";
+import { FORMATS, firstDigest, withFormat } from "../draft/formats.js";
+import { PartField } from "../fields/PartField.jsx";
+import { Dialog, Icon, Segments } from "../ui.jsx";
+import { SavingLink } from "./Chrome.jsx";
+
+const FIELDS = {
+  email: ["subject", "preheader", "body"],
+  sms: ["body"],
+  push: ["title", "body", "url"],
+  inapp: ["title", "body", "url"],
+};
+export const translateUrl = (locale) => `${boot.urls.translate}?${new URLSearchParams({ locale })}`;
+export const hasDigest = (document, channel, locale) =>
+  Boolean(
+    document.content[locale][channel]?.digest || rulesOf(document).find((rule) => rule.channel === channel)?.digest,
+  );
+
+/** What one language says on one channel: the single message, or with `digest` its digest. */
+export function Content({ draft, channel, locale, digest, problems, onDigest }) {
+  const { document } = draft;
+  const [partPath, source] = [["content", locale, channel], sourceContent(document)[channel]];
+  const part = draft.get(partPath);
+  const isSource = locale === sourceLocale(document);
+  const start = `Start from the ${languageName(sourceLocale(document))} text`;
+  if (!part) {
+    const text = `Until there is one, these people get it in ${languageName(sourceLocale(document))}.`;
+    return (
+      <section class="card">
+        <Offer
+          heading={`No ${languageName(locale)} version yet`}
+          text={text}
+          action={start}
+          onClick={() => draft.set(partPath, source)}
+        />
+      </section>
+    );
+  }
+  const path = digest ? [...partPath, "digest"] : partPath;
+  const format = channel === "email" ? (part.format ?? "html") : undefined;
+  const field = (name, aside) => (
+    <PartField
+      key={[...path, name, name === "body" && format].join()}
+      field={name}
+      format={format}
+      aside={aside}
+      value={draft.get([...path, name])}
+      problems={problems.filter((each) => each.field === (digest ? `digest ${name}` : name))}
+      onChange={(text) => draft.set([...path, name], text)}
+    />
+  );
+  const formats = format && (
+    <Segments
+      label="Way of writing"
+      value={format}
+      options={FORMATS}
+      onChange={(chosen) => draft.set(partPath, withFormat(part, chosen))}
+    />
+  );
+  return (
+    <section class="card stack">
+      {!isSource && <TranslationState draft={draft} locale={locale} />}
+      {hasDigest(document, channel, locale) && (
+        <div>
+          <Segments
+            label="Message"
+            value={digest}
+            options={{ false: "Single message", true: "Digest" }}
+            onChange={(chosen) => onDigest(chosen === "true")}
+          />
+        </div>
+      )}
+      {draft.get(path) ? (
+        <>
+          {FIELDS[channel].map((name) => field(name, name === "body" && formats))}
+          {format && (
+            <details open={Boolean(draft.get([...path, "text"])) || undefined}>
+              <summary>Write the plain-text part yourself</summary>
+              {field("text")}
+            </details>
+          )}
+          <Removal draft={draft} channel={channel} locale={locale} path={path} digest={digest} />
+        </>
+      ) : (
+        <Offer
+          heading="The built-in digest is used"
+          text="It lists the subjects or titles of the single messages."
+          action={source.digest ? start : "Write my own"}
+          onClick={() => draft.set(path, source.digest ?? firstDigest(channel, part))}
+        />
+      )}
+    </section>
+  );
+}
+
+const Offer = ({ heading, text, action, onClick }) => (
+  <div class="empty">
+    <Icon name="pencil" />
+    <h2>{heading}</h2>
+    <p>{text}</p>
+    <button type="button" onClick={onClick}>
+      {action}
+    </button>
+  </div>
+);
+
+function TranslationState({ draft, locale }) {
+  const state = draft.saved.languages[locale] ?? "missing";
+  const words = {
+    current: "This translation is current.",
+    stale: "The source has changed since this was translated.",
+    missing: "Some of this is not translated yet.",
+  };
+  return (
+    <p class={`remark row between ${state === "current" ? "quiet" : "warn"}`}>
+      {words[state]}
+      <SavingLink draft={draft} href={translateUrl(locale)}>
+        Translate side by side
+      </SavingLink>
+    </p>
+  );
+}
+
+function Removal({ draft, channel, locale, path, digest }) {
+  const [asked, setAsked] = useState();
+  const { document } = draft;
+  const isSource = locale === sourceLocale(document);
+  const [what, text, remove] = digest
+    ? ["this digest", "The built-in digest is used instead.", () => draft.set(path, undefined)]
+    : isSource
+      ? [
+          channelName(channel),
+          "Its text goes from the draft, in every language.",
+          () => draft.replace(withoutChannel(document, channel)),
+        ]
+      : [
+          languageName(locale),
+          "The translation goes from the draft, on every channel.",
+          () => draft.set(["content", locale], undefined),
+        ];
+  if (!digest && isSource && sourceChannels(document).length === 1) return null;
+  return (
+    <div class="row end">
+      <button type="button" class="tool worded" onClick={() => setAsked(true)}>
+        <Icon name="trash-2" /> Remove {what}
+      </button>
+      {asked && (
+        <Dialog
+          danger
+          heading={`Remove ${what}?`}
+          submit="Remove"
+          onSubmit={() => (setAsked(false), remove())}
+          onClose={() => setAsked(false)}
+        >
+          <p>{text} Nothing changes for recipients until you publish.</p>
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,126 @@
+// The forms behind links, buttons, images and logic blocks. Each calls `onDone` with its result, or nothing.
+import { useContext, useState } from "preact/hooks";
+import { TextField } from "../fields/TextField.jsx";
+import { Choice, Dialog, Field, Input, Select } from "../ui.jsx";
+import { Place, catalog } from "../variables/catalog.js";
+import { TESTS, keyword, readCondition, readLoop, shortName, writeCondition } from "../variables/tags.js";
+import { asButton, attribute, isButton, withAttribute } from "./markup.js";
+
+const Remove = ({ text, onDone }) => (
+  <button type="button" class="plain" onClick={() => onDone({ remove: true })}>
+    {text}
+  </button>
+);
+
+export function LinkDialog({ raw, needsText, exists, text, onDone }) {
+  const [href, setHref] = useState(attribute(raw, "href"));
+  const [button, setButton] = useState(isButton(raw));
+  const [label, setLabel] = useState("");
+  const address = /^www\./.test(href) ? `https://${href}` : href.trim();
+  return (
+    <Dialog
+      heading={button ? "Button" : "Link"}
+      submit={exists ? "Apply" : "Insert"}
+      onSubmit={() => onDone({ raw: asButton(withAttribute(raw, "href", address), button), label })}
+      onClose={() => onDone()}
+      extra={exists && <Remove text="Remove the link" onDone={onDone} />}
+    >
+      {needsText && (
+        <Field label="Text">
+          <Input required value={label} onChange={setLabel} />
+        </Field>
+      )}
+      <TextField
+        label="Address"
+        placeholder="https://…"
+        oneLine
+        autofocus={!needsText}
+        value={href}
+        around={text}
+        onChange={setHref}
+      />
+      <Choice label="Show as a button" checked={button} onChange={setButton} />
+    </Dialog>
+  );
+}
+
+export function ImageDialog({ raw, exists, text, onDone }) {
+  const [src, setSrc] = useState(attribute(raw, "src"));
+  const [alt, setAlt] = useState(attribute(raw, "alt"));
+  return (
+    <Dialog
+      heading="Image"
+      submit={exists ? "Apply" : "Insert"}
+      onSubmit={() => onDone({ raw: withAttribute(withAttribute(raw, "src", src.trim()), "alt", alt) })}
+      onClose={() => onDone()}
+    >
+      <TextField
+        label="Address of the image"
+        placeholder="https://…"
+        oneLine
+        autofocus
+        value={src}
+        around={text}
+        onChange={setSrc}
+      />
+      <Field label="Description" hint="Read aloud, and shown when a mail program hides images.">
+        <Input value={alt} onChange={setAlt} />
+      </Field>
+    </Dialog>
+  );
+}
+
+const choices = (variables, chosen) =>
+  Object.fromEntries(
+    [...variables.map((each) => each.path), chosen].filter(Boolean).map((path) => [path, shortName(path)]),
+  );
+
+/** `tag` is the block's opening tag, or only its `word` is known. */
+export function LogicDialog({ tag, word = keyword(tag), text, onDone }) {
+  const isLoop = word === "for";
+  const variables = catalog(useContext(Place), text).filter((each) => !isLoop || each.type === "list");
+  const fresh = { path: variables[0]?.path, test: "", name: variables[0]?.path === "digest.events" ? "event" : "item" };
+  const [form, setForm] = useState(tag ? ((isLoop ? readLoop : readCondition)(tag) ?? { code: tag }) : fresh);
+  const set = (name) => (value) => setForm({ ...form, [name]: value });
+  const type = variables.find((each) => each.path === form.path)?.type;
+  const written = () => form.code ?? (isLoop ? `{% for ${form.name} in ${form.path} %}` : writeCondition(form, type));
+  return (
+    <Dialog
+      heading={isLoop ? "Repeat for each" : "Show if"}
+      submit={(form.path || "code" in form) && (tag ? "Apply" : "Insert")}
+      onSubmit={() => onDone({ open: written(), close: `{% end${word} %}`, otherwise: form.otherwise })}
+      onClose={() => onDone()}
+      extra={tag && <Remove text={isLoop ? "Stop repeating" : "Always show"} onDone={onDone} />}
+    >
+      {"code" in form && (
+        <Field label="Code">
+          <Input class="code" value={form.code} onChange={set("code")} />
+        </Field>
+      )}
+      {form.path && (
+        <Field label={isLoop ? "List" : "Variable"}>
+          <Select value={form.path} options={choices(variables, form.path)} onChange={set("path")} />
+        </Field>
+      )}
+      {isLoop && !form.path && !tag && <p>There is no list to go through. Add one under Sample data first.</p>}
+      {isLoop && form.path && (
+        <Field label="Call each one" hint="Inside the block, the variable picker offers its fields under this name.">
+          <Input required pattern="[A-Za-z_]\w*" value={form.name} onChange={set("name")} />
+        </Field>
+      )}
+      {!isLoop && form.path && (
+        <Field label="Condition">
+          <Select value={form.test} options={TESTS} onChange={set("test")} />
+        </Field>
+      )}
+      {!isLoop && form.test && form.test !== "not" && (
+        <Field label="Value">
+          <Input value={form.value} onChange={set("value")} />
+        </Field>
+      )}
+      {!isLoop && !tag && (
+        <Choice label="Add a part to show otherwise" checked={form.otherwise} onChange={set("otherwise")} />
+      )}
+    </Dialog>
+  );
+}

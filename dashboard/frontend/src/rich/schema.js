@@ -1,0 +1,148 @@
+// The visual editor's blocks. Their attributes are those that markup.js reads and writes.
+import { Extension, InputRule, Mark, Node, PasteRule, getSchema } from "@tiptap/core";
+import StarterKit from "@tiptap/starter-kit";
+import { TAG, describe } from "../variables/tags.js";
+import { Unsupported, attribute, isButton, read, withAttribute, write } from "./markup.js";
+
+const kept = (fallback = null) => ({ default: fallback, rendered: false, keepOnSplit: false, parseHTML: () => null });
+const stored = (name, fallback = "") => ({
+  default: fallback,
+  parseHTML: (element) => element.getAttribute(`data-${name}`),
+  renderHTML: (attrs) => ({ [`data-${name}`]: attrs[name] }),
+});
+const BLOCKS = "paragraph heading bulletList orderedList listItem blockquote horizontalRule logic listLogic branch";
+const SPELLINGS = { bold: "<strong>", italic: "<em>", hardBreak: "<br>", horizontalRule: "<hr>" };
+
+const Spacing = Extension.create({
+  name: "spacing",
+  addGlobalAttributes: () => [
+    { types: BLOCKS.split(" "), attributes: { before: kept(), after: kept(), bare: kept() } },
+    ...Object.entries(SPELLINGS).map(([type, raw]) => ({ types: [type], attributes: { raw: kept(raw) } })),
+  ],
+});
+
+const Doc = Node.create({
+  name: "doc",
+  topNode: true,
+  content: "block+",
+  addAttributes: () => ({ after: kept(""), spelled: kept([]) }),
+});
+
+const atom = (name, stores, renderHTML, more) =>
+  Node.create({
+    name,
+    group: "inline",
+    inline: true,
+    atom: true,
+    addAttributes: () => ({ [stores]: stored(stores) }),
+    parseHTML: () => [{ tag: `[data-node="${name}"]`, priority: 60 }],
+    renderHTML: ({ node, HTMLAttributes }) => renderHTML(node.attrs[stores], { ...HTMLAttributes, "data-node": name }),
+    ...more,
+  });
+
+const chip =
+  (type) =>
+  ({ state, range, match }) =>
+    void state.tr.replaceWith(range.from, range.to, type.create({ tag: match[0] }));
+
+const Variable = atom(
+  "variable",
+  "tag",
+  (tag, html) => ["span", { ...html, class: "variable", title: tag }, describe(tag)],
+  {
+    addInputRules() {
+      return [new InputRule({ find: new RegExp(`(?:${TAG})$`), handler: chip(this.type) })];
+    },
+    addPasteRules() {
+      return [new PasteRule({ find: new RegExp(TAG, "g"), handler: chip(this.type) })];
+    },
+  },
+);
+
+const decoded = (raw) => new DOMParser().parseFromString(raw, "text/html").body.textContent.trim() || " ";
+const Spelling = atom("spelling", "raw", (raw, html) => ["span", html, decoded(raw)], { selectable: false });
+
+const Branch = atom("branch", "tag", (tag, html) => ["div", { ...html, class: "logic-label" }, describe(tag)], {
+  group: "block",
+  inline: false,
+});
+
+function picture(raw, html) {
+  const [src, alt] = [attribute(raw, "src"), attribute(raw, "alt")];
+  const canShow = src.startsWith("https://") && !src.includes("{");
+  return canShow
+    ? ["img", { ...html, src, alt, referrerpolicy: "no-referrer" }]
+    : ["span", { ...html, class: "picture" }, `Image: ${alt || src}`];
+}
+
+const copied = (element, ...names) =>
+  names.reduce((raw, name) => withAttribute(raw, name, element.getAttribute(name) ?? ""), `<${element.localName}>`);
+
+const Image = atom("image", "raw", picture, {
+  draggable: true,
+  parseHTML: () => [
+    { tag: '[data-node="image"]', priority: 60 },
+    { tag: 'img[src^="http"]', getAttrs: (element) => ({ raw: copied(element, "src", "alt") }) },
+  ],
+});
+
+// Drawn without an href, so that nothing an editor writes is a live link in the dashboard.
+const Link = Mark.create({
+  name: "link",
+  priority: 1000,
+  inclusive: false,
+  addAttributes: () => ({ raw: stored("raw", "<a>") }),
+  parseHTML: () => [
+    { tag: "span.link[data-raw]" },
+    { tag: "a[href]", getAttrs: (element) => ({ raw: copied(element, "href") }) },
+  ],
+  renderHTML: ({ mark: { attrs }, HTMLAttributes }) => [
+    "span",
+    { ...HTMLAttributes, class: isButton(attrs.raw) ? "link as-button" : "link", title: attribute(attrs.raw, "href") },
+    0,
+  ],
+});
+
+const logic = (name, group, content) =>
+  Node.create({
+    name,
+    group,
+    content,
+    defining: true,
+    addAttributes: () => ({ open: stored("open"), close: stored("close") }),
+    parseHTML: () => [{ tag: `[data-node="${name}"]`, contentElement: ".logic-body" }],
+    renderHTML: ({ node, HTMLAttributes }) => [
+      "div",
+      { ...HTMLAttributes, "data-node": name, class: "logic" },
+      ["div", { class: "logic-label", contenteditable: "false" }, describe(node.attrs.open)],
+      ["div", { class: "logic-body" }, 0],
+    ],
+  });
+
+const Kit = StarterKit.extend({
+  addExtensions() {
+    const widened = (each) =>
+      /^(bullet|ordered)List$/.test(each.name) ? each.extend({ content: "(listItem | listLogic)+" }) : each;
+    return this.parent().map(widened);
+  },
+}).configure({
+  heading: { levels: [1, 2, 3] },
+  ...Object.fromEntries(
+    "document code codeBlock link strike underline trailingNode".split(" ").map((name) => [name, false]),
+  ),
+});
+
+const LOGIC = [logic("logic", "block", "block+"), logic("listLogic", null, "listItem+")];
+export const EXTENSIONS = [Doc, Kit, Spacing, Variable, Spelling, Branch, Image, Link, ...LOGIC];
+const schema = getSchema(EXTENSIONS);
+
+/** `{content}` if the visual editor would write the source back exactly as it is, else `{obstacle}`. */
+export function open(source) {
+  try {
+    const content = schema.nodeFromJSON(read(source));
+    content.check();
+    return write(content.toJSON()) === source ? { content: content.toJSON() } : { obstacle: "markup it would rewrite" };
+  } catch (error) {
+    return { obstacle: error instanceof Unsupported ? `\`${error.message}\`` : "blocks in an order it cannot show" };
+  }
+}

@@ -1,0 +1,52 @@
+// A template's rules, read back in words.
+import { channelName, rulesOf } from "../draft/document.js";
+
+export const UNITS = { s: "second", m: "minute", h: "hour", d: "day" };
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+export function splitDuration(text) {
+  const [, amount = "", unit = "m"] = text?.toLowerCase().match(/([\d.]+) ?([smhd])/) ?? [];
+  return [amount, unit];
+}
+
+function span(text) {
+  const [amount, unit] = splitDuration(text);
+  return `${amount} ${UNITS[unit]}${Number(amount) === 1 ? "" : "s"}`;
+}
+
+function digestWords({ window, max_window, at, weekday, group_by, first_at_once }) {
+  const sliding = `once ${span(window)} pass with nothing new (${span(max_window)} at most)`;
+  const when = at
+    ? `${weekday ? `on ${capital(weekday)}s` : "daily"} at ${at}`
+    : max_window
+      ? sliding
+      : `of ${span(window)}`;
+  return `in a digest ${when}${group_by ? ` for each ${group_by}` : ""}${first_at_once ? ", the first at once" : ""}`;
+}
+
+function channelWords({ channel, after, unless_read, digest }) {
+  const delay = Number(splitDuration(after)[0]) ? `after ${span(after)}` : !digest && "at once";
+  const name = channel === "sms" ? channelName(channel) : channelName(channel).toLowerCase();
+  const timing = [name, delay, unless_read && "unless read"].filter(Boolean).join(" ");
+  return digest ? `${timing}${delay || unless_read ? "," : ""} ${digestWords(digest)}` : timing;
+}
+
+/** "In-app at once; e-mail after 10 minutes unless read." */
+export function channelSentence(document) {
+  const joint = document.routing === "first" ? "; failing that, " : "; ";
+  return `${capital(rulesOf(document).map(channelWords).join(joint))}.`;
+}
+
+export function otherSentences(document) {
+  return [
+    { critical: "Goes ahead of everything else, even in quiet hours.", bulk: "Gives way to other messages." }[
+      document.priority
+    ],
+    document.mandatory ? "People cannot opt out." : "People can opt out.",
+    `Given up if not sent within ${span(document.expires_after ?? "3d")}.`,
+    document.on_unknown === "resend" && "Sent once more if the outcome is unknown.",
+    document.secret_fields?.length && `Staff never see ${document.secret_fields.join(", ")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

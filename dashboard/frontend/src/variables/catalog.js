@@ -1,0 +1,80 @@
+// The variables on offer: from the sample, from real events, and those every message has.
+import { createContext } from "preact";
+import { boot } from "../boot.js";
+import { isObject, valueAt, withValue } from "../draft/paths.js";
+import { TAG, quote, readLoop } from "./tags.js";
+
+/** `{draft, locale, digest}`: where the field being edited lives. */
+export const Place = createContext();
+
+export const EXAMPLES = {
+  text: "Example",
+  number: 3,
+  boolean: true,
+  date: "2027-03-14T09:30:00Z",
+  url: "https://example.com/",
+  list: [],
+  object: {},
+};
+const GENERAL = [
+  ["Recipient", "recipient.name", "Their full name"],
+  ["Recipient", "recipient.email", "Their e-mail address"],
+  ["Recipient", "recipient.phone", "Their phone number"],
+  ["Recipient", "recipient.id", "Their id in your app"],
+  ["Brand", "brand.name", "Your company's name"],
+  ["Links", "unsubscribe_url", "Stops this kind of message"],
+  ["Links", "preferences_url", "Their preferences page"],
+].map(([group, path, example]) => ({ group, path, example, type: "text" }));
+
+export function typeOf(value) {
+  if (Array.isArray(value)) return "list";
+  return isObject(value) ? "object" : ({ number: "number", boolean: "boolean" }[typeof value] ?? "text");
+}
+
+const step = (key) => (/^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${quote(key)}]`);
+
+function* walk(value, path, group) {
+  if (!isObject(value)) return yield { group, path, type: typeOf(value), value, example: example(value) };
+  for (const [key, inner] of Object.entries(value)) yield* walk(inner, path + step(key), group);
+}
+
+const example = (value) => (Array.isArray(value) ? `A list of ${value.length}` : String(value ?? ""));
+
+/** Fields that real events have and the sample lacks, each with the `keys` that lead to it. */
+export function unsampled(sample = {}) {
+  return boot.event_fields
+    .filter(({ keys }) => valueAt(sample, keys) === undefined)
+    .map((field) => ({ ...field, value: exampleOf(field), path: `data${field.keys.map(step).join("")}` }));
+}
+
+function exampleOf({ type = "text", items = [] }) {
+  return type === "list" ? [items.length ? items.reduce(withExample, {}) : EXAMPLES.text] : EXAMPLES[type];
+}
+
+export function withExample(sample = {}, field) {
+  return valueAt(sample, field.keys) === undefined ? withValue(sample, field.keys, exampleOf(field)) : sample;
+}
+
+function digestVariables(sample) {
+  const event = { data: sample, created_at: new Date().toISOString() };
+  return [
+    { path: "digest.count", type: "number", example: "How many events there are" },
+    { path: "digest.events", type: "list", example: "The first 20 events", value: [event] },
+    { path: "digest.more", type: "number", example: "How many are not listed" },
+  ].map((each) => ({ ...each, group: "Digest" }));
+}
+
+/** `text` is searched for loops, whose items are offered first. */
+export function catalog({ draft, digest }, text = "") {
+  const sample = draft.document.sample ?? {};
+  const seen = unsampled(sample).map((each) => ({ ...each, group: "Event", example: `In real events: ${each.type}` }));
+  const all = [...(digest ? digestVariables(sample) : []), ...walk(sample, "data", "Event"), ...seen, ...GENERAL];
+  for (const { name, path } of (text.match(new RegExp(TAG, "g")) ?? []).map(readLoop).filter(Boolean)) {
+    const first = all.find((each) => each.path === path)?.value?.[0];
+    if (first !== undefined) all.unshift(...walk(first, name, `Each ${name}`));
+  }
+  return [...new Map(all.map((each) => [each.path, each])).values()];
+}
+
+export const phraseCall = ({ key, counts }, count = "data.count") =>
+  `t(${quote(key)}${counts ? `, count=${count}` : ""})`;

@@ -1,0 +1,1 @@
+"""What staff do to drafts on the editing and translating screens."""

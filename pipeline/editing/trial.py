@@ -1,0 +1,62 @@
+"""A test e-mail. It goes straight to the provider, so it has no message row and is in no statistic."""
+
+from datetime import timedelta
+
+from pipeline import audit, clock
+from pipeline.addresses import domain_of
+from pipeline.ids import new_id
+from pipeline.links import Link
+from pipeline.providers.protocol import Outgoing
+from pipeline.service import Service
+from templates_store.document import parse_document
+from templates_store.drafts import get_template
+from templates_store.errors import Invalid
+from templates_store.previews import part_renderer
+from templates_store.rendering import sample_variables
+from templates_store.shared import load_shared
+
+# The handle of nobody: its links open a page that changes nothing.
+NOBODY = "test"
+
+
+def send_test(service: Service, key: str, address: str, locale: str, digest_count: int | None, actor: str) -> str:
+    """Sends the saved draft with its sample, and names the provider that took it. `address` must be staff's."""
+    allowed = service.settings.allow_list
+    if allowed and not {address, f"@{domain_of(address)}"}.intersection(allowed):
+        raise Invalid(f"{address} is not on this installation's allow-list.")
+    outgoing = _outgoing(service, key, address, locale, digest_count)
+    with service.db.write() as conn:
+        audit.record(conn, actor, "sent a test of", key, f"To {address}")
+    problem = "no e-mail provider is set up"
+    for provider in service.providers["email"]:
+        answer = provider.send(outgoing)
+        if answer.verb == "accepted":
+            return provider.name
+        if answer.verb == "unknown":
+            raise Invalid("The provider did not answer, so the test may or may not arrive.")
+        problem = answer.detail
+        if answer.verb not in ("retry", "denied"):
+            break
+    raise Invalid(f"The test was not sent: {problem}")
+
+
+def _outgoing(service: Service, key: str, address: str, locale: str, digest_count: int | None) -> Outgoing:
+    with service.db.read() as conn:
+        document, shared = parse_document(get_template(conn, key).draft), load_shared(conn)
+    links = {
+        "unsubscribe_url": service.links.unsubscribe_url(Link(NOBODY)),
+        "preferences_url": service.links.preferences_url(NOBODY),
+    }
+    variables = sample_variables(document.sample, locale, digest_count) | links
+    rendered = part_renderer(document, shared, "email", locale).render("email", locale, variables)
+    return Outgoing(
+        id=new_id("test"),
+        channel="email",
+        address=address,
+        fields=rendered.fields,
+        expires_at=clock.now() + timedelta(hours=1),
+        mandatory=document.mandatory,
+        sender=rendered.sender,
+        reply_to=rendered.reply_to,
+        unsubscribe_url=None if document.mandatory else links["unsubscribe_url"],
+    )

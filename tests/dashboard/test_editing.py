@@ -1,0 +1,135 @@
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import func, select
+
+from pipeline.models.messages import Message
+from tests.caller import email, someone
+from tests.editor import Editor
+from tests.fakes.sendgrid import refusal
+
+
+@pytest.mark.both_databases
+def test_two_people_conflict_and_one_person_saving_twice_does_not(site):
+    key = site.draft(email("Hello"))
+    eva, jan = Editor(site, key), Editor(site, key, "admin")
+    for subject in ("One", "Two"):
+        eva.part()["subject"] = subject
+        assert eva.save().status_code == 200
+    eva.revision -= 1
+    assert eva.save().status_code == 200, "a repeat of a save whose answer was lost"
+
+    jan.part()["subject"] = "Other"
+    reply = jan.save()
+    assert reply.status_code == 409
+    assert reply.json["detail"]["edited_by"] == "editor@example.com"
+    assert reply.json["detail"]["document"] == eva.document == site.ok("GET", f"/templates/{key}")
+
+
+def test_autosave_is_audited_once_in_a_while(site, clock):
+    editor = Editor(site, site.draft())
+    for minutes in (0, 1, 1, 10):
+        clock.shift(timedelta(minutes=minutes))
+        editor.part()["subject"] += "!"
+        editor.save()
+    assert site.staff("admin").page("/admin/audit/?actor=editor@example.com").count("edited the draft of") == 2
+
+
+@pytest.mark.parametrize(
+    "rule", [{"mandatory": True}, {"priority": "critical"}, {"secret_fields": ["x"]}, {"from": "Boss <b@example.com>"}]
+)
+def test_only_an_admin_changes_the_rules_for_admins(site, rule):
+    key = site.draft()
+    for role, status in (("editor", 403), ("admin", 200)):
+        editor = Editor(site, key, role)
+        assert editor.revision == 1
+        (editor.part() if "from" in rule else editor.document).update(rule)
+        assert editor.save().status_code == status
+    translator = Editor(site, key)
+    translator.document["content"]["cs"] = translator.document["content"]["en"]
+    assert translator.save().status_code == 200
+
+
+@pytest.mark.parametrize("broken", ["{{#each items}}", "{{{ x }}}", "{% if data.x %}", "{{ data.nmae }}"])
+def test_a_mistake_names_its_line_and_the_draft_is_kept_off_live_mail(site, sendgrid, broken):
+    key = site.template(email("Hi", "<p>Live</p>"))
+    editor = Editor(site, key)
+    editor.part()["body"] = f"<p>One</p>\n<p>{broken}</p>"
+    (problem,) = editor.preview()["problems"]
+    assert (problem["field"], problem["line"]) == ("body", 2)
+    assert editor.save().json["is_live"] is False
+    assert broken in Editor(site, key).part()["body"]
+    site.send(key, someone())
+    assert sendgrid.mails[0].html == "<p>Live</p>"
+
+
+def test_a_runaway_or_oversized_template_is_refused(site):
+    editor = Editor(site, site.draft())
+    editor.part()["body"] = "{% for a in range(9999) %}{% for b in range(9999) %}x{% endfor %}{% endfor %}"
+    assert "limit" in editor.preview()["problems"][0]["text"]
+    editor.part()["body"] = "x" * (2**20 + 1)
+    assert "limit of 1 MB" in editor.save().json["message"]
+
+
+def test_previews_of_an_sms_and_of_digests(site):
+    digest = {"subject": "{{ digest.count }}, {{ digest.events | length }}, {{ digest.more }}", "body": "x"}
+    editor = Editor(site, site.draft(email(digest=digest) | {"sms": {"body": "x"}}))
+    subjects = [editor.preview(digest_count=count)["fields"]["subject"] for count in (2, 5, 500)]
+    assert subjects == ["2, 2, 0", "5, 5, 0", "500, 20, 480"]
+    for text, segments, costly in (("a" * 140, 1, []), ("a" * 139 + "ř", 3, ["ř"]), ("a" * 159 + "€", 2, ["€"])):
+        editor.part("sms")["body"] = text
+        measure = editor.preview("sms")["sms"]
+        assert (measure["segments"], measure["costly"]) == (segments, costly)
+
+
+def test_a_test_reaches_staff_only_and_leaves_no_trace(site, sendgrid):
+    customer = someone()
+    body = '<p>{{ data.email }} <a href="{{ unsubscribe_url }}">Stop</a></p>'
+    key = site.draft(email("Draft", body), sample={"email": customer["email"]})
+    site.ok("PUT", f"/recipients/{customer['id']}", {"email": customer["email"]})
+    editor = Editor(site, key)
+    assert editor.call("test", to=customer["email"], locale="en").status_code == 403
+    assert "through SendGrid" in editor.call("test", to="editor@example.com", locale="en").json["message"]
+
+    (mail,) = sendgrid.mails
+    link = mail.headers["List-Unsubscribe"].strip("<>")
+    assert mail.to == "editor@example.com" and link in mail.html and customer["email"] in mail.html
+    assert site.app.test_client().post(link, data={"List-Unsubscribe": "One-Click"}).status_code == 200
+    site.tell(sendgrid, {"event": "open", "email": mail.to, "zvonek_id": mail.id, "sg_event_id": "1", "timestamp": 1})
+    site.work()
+    assert not site.ok("GET", f"/recipients/{customer['id']}/preferences")["choices"]
+    stats = site.ok("GET", "/stats")
+    assert not any(stats["counts"].values()) and not stats["opened"]
+    with site.db.read() as conn:
+        assert conn.scalar(select(func.count()).select_from(Message)) == 0
+
+
+def test_a_test_that_cannot_go_says_why(open_site, sendgrid):
+    site = open_site(**sendgrid.settings, allow_list="admin@example.com")
+    editor, admin = Editor(site, site.draft()), site.add_staff("admin")
+    assert "allow-list" in editor.call("test", to="editor@example.com", locale="en").json["message"]
+    sendgrid.react = lambda mail: refusal(400, "no such sender")
+    assert "no such sender" in editor.call("test", to=admin, locale="en").json["message"]
+    assert not sendgrid.mails
+
+
+def test_the_page_shows_real_events_only_as_names_and_types(site):
+    key = site.template(email("</script><script>alert(1)</script>"))
+    site.send(key, someone(), data={"card": "4111-private", "lines": [{"price": 5}]})
+    page = site.staff("editor").page(f"/admin/templates/{key}")
+    assert '"card"' in page and '"price"' in page and "4111-private" not in page and "<script>alert" not in page
+
+
+def test_creating_duplicating_and_archiving(site):
+    editor = site.staff("editor")
+    editor.submit("/admin/templates/-/new", name="Účet založen", starter="welcome")
+    refused = editor.submit("/admin/templates/-/new", name="My other name", key="ucet-zalozen").text
+    assert "already a template" in refused and "My other name" in refused
+    editor.submit("/admin/templates/-/new?copy=ucet-zalozen", name="Copy")
+    assert site.ok("GET", "/templates/copy") == site.ok("GET", "/templates/ucet-zalozen") | {"name": "Copy"}
+
+    key = site.template()
+    for verb, status, listed in (("archive", 422, "?archived=1"), ("restore", 202, "")):
+        editor.submit(f"/admin/templates/{key}/{verb}")
+        assert site.api("POST", "/events", {"template": key, "to": [someone()]}).status_code == status
+        assert f'/admin/templates/{key}"' in editor.page(f"/admin/templates/{listed}")

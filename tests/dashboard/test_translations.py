@@ -1,0 +1,144 @@
+import html
+import io
+import re
+
+import pytest
+from babel.messages.pofile import read_po, write_po
+from openpyxl import load_workbook
+
+from pipeline.editing.coverage import grid
+from tests.caller import email, someone
+from tests.editor import Editor
+
+SOURCE = email("=Hi {{ data.name }}", '<p>100% "yours"</p>\n<p>Bye</p>')
+CZECH = {"=Hi {{ data.name }}": "=Ahoj {{ data.name }}", SOURCE["email"]["body"]: "<p>100% „váš“</p>\n<p>Čau</p>"}
+
+
+@pytest.mark.both_databases
+def test_a_translation_is_stale_from_a_change_of_its_source_until_edited_or_confirmed(site):
+    editor = Editor(site, site.draft(email("Hi", "<p>Bye</p>")))
+
+    def states():
+        editor.save()
+        return [unit["state"] for unit in editor.units("cs").values()]
+
+    editor.document["content"]["cs"] = email("Ahoj", "<p>Bye</p>")
+    assert states() == ["current", "missing"]
+    editor.call("confirm", locale="cs", unit="email.body", source="<p>Bye</p>")
+    for subject in ("Hi there", "Hello there"):
+        editor.part()["subject"] = subject
+        assert states() == ["stale", "current"]
+    assert editor.units("cs")["email.subject"]["made_from"] == "Hi"
+    editor.part()["subject"] = "Hi"
+    assert states() == ["current", "current"]
+
+    editor.part().update(subject="Hey", body="<p>Goodbye</p>")
+    assert states() == ["stale", "stale"]
+    editor.part(locale="cs")["subject"] = "Čau"
+    assert states() == ["current", "stale"]
+
+
+def test_a_change_through_the_api_makes_a_translation_stale_too(site):
+    for subject in ("Hi", "Hello"):
+        site.draft(key="greeting", content={"en": email(subject), "cs": email("Ahoj")})
+    assert Editor(site, "greeting").units("cs")["email.subject"]["made_from"] == "Hi"
+
+
+def test_a_lost_or_invented_variable_is_caught(site):
+    english = email("{{ data.name }} {{ data['n'] | plural(other='#') }}", "{{ t('a.b') }}")
+    key = site.draft(content={"en": english, "cs": email("{{ data.jmeno }} {{ data.n }}", "{{ t('a.b' }}")})
+    subject, body = Editor(site, key).units("cs").values()
+    assert (subject["lost"], subject["invented"]) == (["data.name"], ["data.jmeno"])
+    assert body["problem"]["line"] == 1
+
+
+@pytest.mark.both_databases
+def test_the_grid_puts_the_most_fallbacks_first(site):
+    calm, busy = site.template(), site.template(content={"en": email(), "cs": email("Ahoj")})
+    pole = someone(locale="pl")
+    site.send(calm, someone(locale="cs"), someone(locale="en-CA"), someone())
+    site.send(busy, pole, someone(locale="pl_PL"), someone(locale="cs_CZ"))
+    site.send(busy, pole)
+    with site.db.read() as conn:
+        locales, lines = grid(conn)
+    assert locales == ["en", "pl", "cs"]
+    found = [(line.template.key, [cell.fallbacks for cell in line.cells.values()]) for line in lines]
+    assert found == [(busy, [0, 2, 0]), (calm, [0, 0, 1])]
+    assert "2 people got the fallback" in site.staff("editor").page("/admin/translations/")
+
+
+def translated(visitor, kind, texts, locale="cs"):
+    """Exports, and fills the file in as a translator would."""
+    exported = io.BytesIO(visitor.get(f"/admin/translations/-/export?locale={locale}&format={kind}").data)
+    filled = io.BytesIO()
+    if kind == "po":
+        catalog = read_po(exported)
+        for message in filter(lambda each: each.id in texts, catalog):
+            message.string = texts[message.id]
+        write_po(filled, catalog)
+    else:
+        book = load_workbook(exported)
+        for *_, source, translation in book.active.iter_rows(min_row=2):
+            assert source.data_type == "s"
+            translation.value, translation.data_type = texts.get(source.value), "s"
+        book.save(filled)
+    return filled.getvalue()
+
+
+def upload(visitor, name, content):
+    return visitor.submit("/admin/translations/-/preview", file=(io.BytesIO(content), name)).text
+
+
+def accept(visitor, preview):
+    fields = re.findall(r'type="hidden" name="(file|previewed)" value="([^"]*)"', preview)
+    return visitor.submit("/admin/translations/-/import", **{name: html.unescape(text) for name, text in fields}).text
+
+
+@pytest.mark.parametrize("kind", ["po", "xlsx"])
+def test_a_file_goes_out_and_comes_back_through_a_preview(site, kind):
+    key, visitor = site.draft(SOURCE), site.staff("editor")
+    content = translated(visitor, kind, CZECH)
+    editor = Editor(site, key)
+    editor.part()["subject"] += "!"
+    editor.save()
+
+    preview = upload(visitor, f"cs.{kind}", content)
+    assert "The source has changed" in preview and "cs" not in Editor(site, key).document["content"]
+    assert "Imported 2 texts" in accept(visitor, preview)
+    editor = Editor(site, key)
+    assert editor.document["content"]["cs"] == email(*CZECH.values())
+    assert [unit["state"] for unit in editor.units("cs").values()] == ["stale", "current"]
+    assert "This file changes nothing" in upload(visitor, f"cs.{kind}", content)
+
+
+def test_phrases_travel_with_the_templates(site):
+    visitor = site.staff("editor")
+    accept(visitor, upload(visitor, "nl.po", translated(visitor, "po", {"Unsubscribe": "Afmelden"}, "nl")))
+    key = site.draft(content={"nl": email("{{ t('layout.unsubscribe') }}")}, source_locale="nl")
+    assert Editor(site, key).preview()["fields"]["subject"] == "Afmelden"
+
+
+def test_an_import_does_not_overwrite_what_was_edited_after_its_preview(site):
+    key, visitor = site.draft(SOURCE), site.staff("editor")
+    preview = upload(visitor, "cs.po", translated(visitor, "po", CZECH))
+    site.draft(key=key, content={"en": SOURCE, "cs": email("Mine")})
+    assert "edited after the preview" in accept(visitor, preview)
+    assert Editor(site, key).part(locale="cs")["subject"] == "Mine"
+
+
+def test_a_bad_file_changes_nothing_and_is_named_with_its_line(site):
+    key, visitor = site.draft(SOURCE), site.staff("editor")
+    good = translated(visitor, "po", CZECH)
+    line = good[: good.index(b"=Ahoj")].count(b"\n") + 1
+    for name, content, words in (
+        ("a.po", good.replace(b"Ahoj {{ data.name", b"Ahoj {{ data.nmae"), f"line {line - 1}: the source has no"),
+        ("b.po", good.replace(b'Ahoj {{ data.name }}"', b"Ahoj"), f"line {line}: expected"),
+        ("c.po", good.replace(b"Ahoj", "Žluť".encode("cp1250")), f"line {line}: this is not utf-8"),
+        ("d.po", good.replace(b"email.subject", b"email.gone"), f"line {line - 1}: nothing to translate"),
+        ("e.po", b"", "line 1: the header"),
+        ("f.xlsx", translated(visitor, "xlsx", CZECH | {"=Hi {{ data.name }}": "{{ data.name"}), "row 2: "),
+        ("g.xlsx", good, "cannot be opened"),
+    ):
+        page = upload(visitor, name, content)
+        assert re.search(f"“{name}”,? {words}", page) and "Import 1" not in page, name
+    assert Editor(site, key).revision == 1
