@@ -60,8 +60,10 @@ class TemplatesView(Screen):
     def starter(self, key: str) -> Response:
         if not (document := STARTERS.get(key)):
             raise NotFound("There is no such starter.")
+        channel = "email" if document.source.email else document.source.channels()[0]
         with service().db.read() as conn:
-            return sandboxed(preview(conn, document, "email", document.source_locale, document.sample).fields["html"])
+            fields = preview(conn, document, channel, document.source_locale, document.sample).fields
+        return sandboxed(fields.get("html") or self.render("admin/starter_notice.html", **fields))
 
     @expose("/<key>")
     @guards.staff(Permission.EDIT_TEMPLATES)

@@ -41,7 +41,7 @@ def assert_accessible(page):
 def test_write_translate_test_publish_be_stopped_and_roll_back(live, log_in, sendgrid):
     page = log_in("editor")
     page.goto(f"{live.url}/admin/templates/-/new")
-    page.get_by_label("Name").fill("New replies")
+    page.get_by_role("textbox", name=re.compile("^Name")).fill("New replies")
     click(page, "Create template")
 
     click(page, "Sample data")

@@ -17,6 +17,7 @@ import { Preview, usePreview } from "../preview/Preview.jsx";
 import { call, useAnswer } from "../server.js";
 import { Icon, Quoted, Segments } from "../ui.jsx";
 import { Place } from "../variables/catalog.js";
+import { TAG, describe, keyword } from "../variables/tags.js";
 import { Chrome } from "./Chrome.jsx";
 import { Changes } from "./Conflict.jsx";
 
@@ -68,6 +69,21 @@ function translated(document, locale, path, text) {
   return withValue(document, ["content", locale], withValue(content, path, text));
 }
 
+/** Two versions as their reader would see them, unless only their markup differs. */
+function readably(before, after) {
+  const plain = (text) =>
+    text
+      .replace(new RegExp(TAG, "g"), (tag) => (keyword(tag) ? "" : `[${describe(tag)}]`))
+      .replace(/<\/(p|h\d|li|tr|div)>|<br\s*\/?>/g, "\n")
+      .replace(/<[^<>]*>/g, "")
+      .replace(/\n\s+/g, "\n")
+      .trim();
+  // A changed address or condition would not show in the plain text.
+  const hidden = (text) => String(text.match(/(href|src)="[^"]*"|\{%.*?%\}/g));
+  const isEnough = plain(before) !== plain(after) && hidden(before) === hidden(after);
+  return isEnough ? { before: plain(before), after: plain(after) } : { before, after };
+}
+
 function Unit({ draft, locale, unit, onConfirm }) {
   const { path, state, lost, invented, problem } = unit;
   const [channel, field, digest] = [path[0], path.at(-1), path.length > 2];
@@ -87,7 +103,7 @@ function Unit({ draft, locale, unit, onConfirm }) {
           {madeFrom.current != null && (
             <div class="field">
               <small>What changed since it was translated</small>
-              <Changes showsRemoved before={madeFrom.current} after={unit.source} />
+              <Changes showsRemoved {...readably(madeFrom.current, unit.source)} />
             </div>
           )}
         </div>

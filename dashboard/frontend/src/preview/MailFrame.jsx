@@ -17,7 +17,8 @@ export function MailFrame({ html, width }) {
     const shown = frame.current.contentDocument;
     if (!loads || !shown) return;
     const { scrollY } = shown.defaultView;
-    const mail = new DOMParser().parseFromString(html, "text/html");
+    // The frame's own parser, so that the markup never belongs to a window that may run scripts.
+    const mail = new shown.defaultView.DOMParser().parseFromString(html, "text/html");
     // A link to a new window is one that the sandbox refuses to follow.
     for (const link of mail.querySelectorAll("a, area"))
       Object.assign(link, { target: "_blank", title: link.getAttribute("href") ?? "" });

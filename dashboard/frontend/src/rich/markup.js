@@ -129,7 +129,8 @@ export function read(source) {
   const reader = new Reader(source);
   const { content, after } = source ? reader.blocks(false) : { content: [{ type: "paragraph" }], after: "" };
   if (reader.next) reader.take(() => false);
-  const spelled = Object.keys(ENTITIES).filter((entity) => source.includes(entity));
+  const texts = tokens(source).filter(({ jinja, opens }) => !jinja && !opens);
+  const spelled = Object.keys(ENTITIES).filter((entity) => texts.some(({ raw }) => raw.includes(entity)));
   return { type: "doc", attrs: { after, spelled }, content };
 }
 
