@@ -99,7 +99,7 @@ def test_write_translate_test_publish_be_stopped_and_roll_back(live, log_in, sen
     expect(page.get_by_text("Sent to editor@example.com")).to_be_visible()
     assert [each.subject for each in sendgrid.mails] == ["Máte 3 odpovědi"]
     click(page, "Close")
-    #PUBLISH
+    # PUBLISH
 
 
 TABLE = '<table>\r\n{% for row in data.rows %}<tr><td><a href="/p/{{ row }}">Open</a></td></tr>{% endfor %}\r\n</table>'
