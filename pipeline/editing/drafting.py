@@ -10,7 +10,6 @@ from templates_store.document import Document, Email, parse_document
 from templates_store.drafts import get_template, save_draft
 from templates_store.errors import Conflict, Forbidden
 from templates_store.models import Template
-from templates_store.translations.staleness import note_edit
 
 # Autosave runs every few keystrokes, and the audit log is for people to read.
 AUDITED_EVERY = timedelta(minutes=10)
@@ -33,7 +32,6 @@ def autosave(conn: Connection, key: str, document: Document, actor: str, based_o
     save_draft(conn, key, document, actor, based_on)
     if not as_admin and (rule := _admin_rule_changed(parse_document(template.draft), document)):
         raise Forbidden(f"Only an admin can change {rule}.")
-    note_edit(conn, key, template.draft, document.stored())
     if template.edited_by != actor or not _audited_lately(conn, key, actor):
         audit.record(conn, actor, EDITED, key)
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from templates_store.starters import STARTERS
 from tests.caller import email, someone
 from tests.editor import Editor
+from tests.servers import eventually
 from tests.site import PASSWORD
 
 
@@ -99,7 +100,37 @@ def test_write_translate_test_publish_be_stopped_and_roll_back(live, log_in, sen
     expect(page.get_by_text("Sent to editor@example.com")).to_be_visible()
     assert [each.subject for each in sendgrid.mails] == ["Máte 3 odpovědi"]
     click(page, "Close")
-    # PUBLISH
+    click(page, "Review and publish", "link")
+    page.get_by_role("button", name=re.compile("^Publish")).click()
+    page.wait_for_url(lambda url: "/review/" not in url)
+    assert received(live, sendgrid) == "Máte 5 odpovědí"
+
+    def edit_and_review(text):
+        page.goto(f"{live.url}/admin/templates/new-replies?locale=cs")
+        box(page, "Subject").fill(text)
+        click(page, "Review and publish", "link")
+
+    edit_and_review("{{ data.cuont }} novinek")
+    expect(page.get_by_text("did you mean").first).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("^Publish"), disabled=False)).to_have_count(0)
+    assert received(live, sendgrid) == "Máte 5 odpovědí"
+
+    edit_and_review("Omyl")
+    page.get_by_role("button", name=re.compile("^Publish")).click()
+    page.wait_for_url(lambda url: "/review/" not in url)
+    assert received(live, sendgrid) == "Omyl"
+    page.goto(f"{live.url}/admin/templates/new-replies")
+    click(page, "History", "link")
+    click(page, "Roll back")
+    click(page, "Roll back now")
+    expect(page.get_by_role("link", name="Version 3")).to_be_visible()
+    assert received(live, sendgrid) == "Máte 5 odpovědí"
+
+
+def received(live, sendgrid):
+    person = someone(locale="cs_CZ")
+    live.post("new-replies", person, data={"count": 5})
+    return eventually(lambda: [each.subject for each in sendgrid.mails if each.to == person["email"]])[0]
 
 
 TABLE = '<table>\r\n{% for row in data.rows %}<tr><td><a href="/p/{{ row }}">Open</a></td></tr>{% endfor %}\r\n</table>'
@@ -123,9 +154,8 @@ def test_changing_one_word_changes_nothing_else(live, log_in):
         key = live.draft(email("Hi", body, format="rich"), sample={"rows": [1, 2]})
         page.goto(f"{live.url}/admin/templates/{key}")
         expect(page.get_by_role("button", name="Code view")).to_be_enabled(enabled=is_visual)
-        append(page, "Body", "s")
-        expect(mail(page)).to_contain_text("words")
-        saved(page)
+        with page.expect_response("**/draft"):
+            append(page, "Body", "s")
         assert Editor(live, key).part()["body"] == body.replace("word", "words")
 
     append(page, "Body", " {{ data.ro")
