@@ -7,6 +7,7 @@ from threading import Event as Flag
 from sqlalchemy import Connection
 
 from pipeline import clock
+from pipeline.db import storable
 from pipeline.delivery.admission import Admission
 from pipeline.delivery.conditions import read_conditions
 from pipeline.delivery.content import real_scripts
@@ -17,6 +18,7 @@ from pipeline.models.messages import Message
 from pipeline.rules.case import Case
 from pipeline.service import Service
 from pipeline.status import becomes
+from templates_store.budget import OUTPUT
 from templates_store.errors import BrokenTemplate
 from templates_store.orm import Json
 
@@ -44,9 +46,12 @@ def _deliver(
     for case, script in zip(cases, real_scripts(conn, service, cases), strict=True):
         message = case.message
         try:
-            fields = script.render().fields
+            # A template can spell a NUL, and one row that PostgreSQL refuses would stop the whole channel.
+            fields = {name: storable(text, OUTPUT) for name, text in script.render().fields.items()}
         except BrokenTemplate as error:
-            changes.append((message, becomes("failed", "render_error", error.message, **attempted(case))))
+            changes.append(
+                (message, becomes("failed", "render_error", storable(error.message, 1000), **attempted(case)))
+            )
             continue
         whose = {"id": new_id("item"), "message_id": message.id, "recipient_id": message.recipient_id}
         items.append(

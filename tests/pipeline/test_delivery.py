@@ -260,3 +260,9 @@ def test_capture_plays_out_the_fate_that_an_address_names(open_site, local, stat
     site = open_site()
     assert site.states(site.send(site.template(), someone(email=f"{local}@capture.test"))) == [state]
     assert bool(site.ok("GET", "/suppressions")["items"]) == suppressed
+
+
+@pytest.mark.both_databases
+def test_text_that_the_database_cannot_store_does_not_stop_the_inbox(site):
+    key = site.template({"inapp": {"title": r"{{ 'a\x00b' }}", "body": "Hi"}})
+    assert site.outcome(key, someone())["status"] == "delivered"
