@@ -1,9 +1,12 @@
 """The application factory."""
 
+import os
 from datetime import timedelta
 
 from apiflask import APIFlask
+from flask import Response
 from flask_wtf import CSRFProtect
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from dashboard import admin, api, formats, guards, public, webhooks
 from dashboard.auth import login
@@ -11,16 +14,22 @@ from dashboard.errors import handle_errors
 from dashboard.headers import add_headers
 from dashboard.json_body import CheckedRequest
 from pipeline.logs import configure_logging
+from pipeline.monitoring.watchman import Watchman
 from pipeline.schema import migrate
 from pipeline.service import Service
 from pipeline.settings import load_settings
 
 REQUEST_LIMIT = 5 * 2**20
+HSTS = f"max-age={365 * 24 * 3600}"
 
 
 def create_app(service: Service | None = None) -> APIFlask:
-    """Without a service, reads the settings and migrates, as a WSGI server needs it."""
-    service = service or _service_from_settings()
+    """Without a service, reads the settings, migrates and keeps watch, as a WSGI server needs it."""
+    if service is None:
+        service = _service_from_settings()
+        app = create_app(service)
+        _keep_watch(service)
+        return app
     app = APIFlask("dashboard", title="Zvonek", version="1", spec_path=None, docs_path=None)
     app.request_class = CheckedRequest
     app.url_map.merge_slashes = False
@@ -34,10 +43,14 @@ def create_app(service: Service | None = None) -> APIFlask:
         PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
         SESSION_COOKIE_NAME="zvonek_session",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=service.public_url.startswith("https:"),
         WTF_CSRF_CHECK_DEFAULT=False,
         WTF_CSRF_TIME_LIMIT=None,
     )
+    if service.public_url.startswith("https:"):
+        _insist_on_https(app)
+    if hops := service.settings.trusted_proxies:
+        # Each proxy adds to X-Forwarded-For, but replaces X-Forwarded-Proto.
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=1)  # type: ignore[method-assign]
     CSRFProtect(app)
     app.before_request(guards.enforce)
     app.after_request(add_headers)
@@ -48,11 +61,33 @@ def create_app(service: Service | None = None) -> APIFlask:
     return app
 
 
+def _insist_on_https(app: APIFlask) -> None:
+    # A browser takes a cookie with this prefix only over https and from this very host, never from a sibling domain.
+    app.config.update(SESSION_COOKIE_SECURE=True, SESSION_COOKIE_NAME="__Host-zvonek_session")
+
+    @app.after_request
+    def add_hsts(response: Response) -> Response:
+        response.headers.setdefault("Strict-Transport-Security", HSTS)
+        return response
+
+
+def _keep_watch(service: Service) -> None:
+    """In the process that loads the app, whether or not a request ever comes."""
+    watchman = Watchman(service)
+
+    def stand_aside() -> None:
+        watchman.stop()
+        service.db.close()
+
+    # A server may fork after loading the app, and its children must inherit no connection and no held lock.
+    os.register_at_fork(before=stand_aside, after_in_parent=watchman.start)
+    watchman.start()
+
+
 def _service_from_settings() -> Service:
     configure_logging()
     service = Service(load_settings())
     migrate(service.db)
-    # A server may fork after loading the app, and its children must not share a connection.
     service.db.close()
     if service.settings.redis_url:
         from pipeline.runners.rq import Waker

@@ -1,5 +1,6 @@
 """`zvonek serve`: gunicorn, with the pipeline inside it when there is no Redis."""
 
+import signal
 from collections.abc import Callable
 from typing import Any
 
@@ -7,20 +8,27 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from dashboard.app import create_app
+from pipeline.inbox.hub import hub_of
+from pipeline.monitoring.watchman import Watchman
 from pipeline.runners.base import Runner
 from pipeline.runners.embedded import EmbeddedRunner
 from pipeline.runners.rq import Waker
 from pipeline.service import Service
+from pipeline.settings import BadSetting
 
-THREADS = 32
+REQUEST_THREADS = 32
+IDLE_CONNECTIONS = 1000
 
 
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, service: Service, host: str, port: int, prepare: Callable[[Flask], None] | None = None) -> None:
         """`prepare` runs in the serving process, where a thread that it starts will live."""
+        if service.settings.web_processes > 1 and not service.settings.redis_url:
+            raise BadSetting("ZVONEK_WEB_PROCESSES: more than one needs ZVONEK_REDIS_URL and separate workers")
         self._service, self._prepare = service, prepare
         self._address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         self._runner: Runner | None = None
+        self._watchman = Watchman(service)
         # Built before the fork, so that a bad setting stops the start instead of a worker.
         self._app = create_app(service)
         service.db.close()
@@ -28,14 +36,19 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load_config(self) -> None:
         settings = self._service.settings
+        # An inbox stream keeps its thread for as long as it is open.
+        threads = REQUEST_THREADS + settings.inbox_streams
         options = {
             "bind": self._address,
-            "workers": 1,
+            "workers": settings.web_processes,
             "worker_class": "gthread",
-            "threads": THREADS,
+            "threads": threads,
+            "worker_connections": threads + IDLE_CONNECTIONS,
             "graceful_timeout": int(settings.provider_timeout.total_seconds() * 2) + 15,
             "control_socket_disable": True,
             "loglevel": "warning",
+            "on_starting": _log_as_we_do,
+            "post_worker_init": lambda worker: self._stop_on_sigterm(worker),
             "worker_exit": lambda arbiter, worker: self._drain(),
         }
         for name, value in options.items():
@@ -46,11 +59,31 @@ class Server(BaseApplication):  # type: ignore[misc]
             self._prepare(self._app)
         if self._service.settings.redis_url:
             self._service.wake = Waker(self._service)
+            self._watchman.start()
         else:
+            # A runner keeps watch among its chores.
             self._runner = EmbeddedRunner(self._service)
             self._runner.start()
         return self._app
 
+    def _stop_on_sigterm(self, worker: Any) -> None:
+        """gunicorn first waits for its connections. Sends begun meanwhile could be cut off by the final kill."""
+        hub_of(self._service).is_serving = lambda: worker.alive
+
+        def handle(number: int, frame: Any) -> None:
+            if self._runner:
+                self._runner.stopping.set()
+            worker.handle_exit(number, frame)
+
+        signal.signal(signal.SIGTERM, handle)
+        signal.siginterrupt(signal.SIGTERM, False)
+
     def _drain(self) -> None:
+        self._watchman.stop()
         if self._runner:
             self._runner.stop()
+
+
+def _log_as_we_do(arbiter: Any) -> None:
+    arbiter.log.error_log.handlers.clear()
+    arbiter.log.error_log.propagate = True

@@ -1,9 +1,13 @@
-from flask import Blueprint
+"""What other machines ask about us."""
+
+from flask import Blueprint, Response
 from sqlalchemy import select
 
 from dashboard import guards
 from dashboard.context import service
 from pipeline.models.operations import Lease
+from pipeline.monitoring.health import Health
+from pipeline.monitoring.metrics import exposition
 
 routes = Blueprint("health", __name__)
 
@@ -14,3 +18,18 @@ def healthz() -> dict[str, str]:
     with service().db.read() as conn:
         conn.execute(select(Lease.name).limit(1))
     return {"status": "ok"}
+
+
+@routes.get("/healthz/pipeline")
+@guards.public("for uptime monitors; says only whether messages are moving")
+def pipeline() -> tuple[dict[str, str], int]:
+    with service().db.read() as conn:
+        health = Health(conn, service())
+        status = "no_worker" if not health.living_workers else "stalled" if health.stall else "ok"
+    return {"status": status}, 200 if status == "ok" else 503
+
+
+@routes.get("/metrics")
+@guards.api_key("metrics")
+def metrics() -> Response:
+    return Response(exposition(service()), content_type="text/plain; version=0.0.4; charset=utf-8")

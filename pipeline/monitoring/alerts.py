@@ -1,0 +1,116 @@
+"""An alert's life: it fires once, may be acknowledged or snoozed, and resolves once."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from pipeline import audit, clock
+from pipeline.db import storable
+from pipeline.ids import new_id
+from pipeline.models.alerts import Alert
+from pipeline.monitoring.kinds import KINDS
+from pipeline.monitoring.look import Finding, spelled
+from pipeline.monitoring.notices import announce
+from pipeline.paging import Page, page
+from pipeline.settings import Settings
+from templates_store.errors import Conflict, Invalid, NotFound
+from templates_store.orm import row, rows
+
+# An alert resolves when it has been well for so many intervals, so a problem that comes and goes is one alert.
+INTERVALS_TO_RESOLVE = 4
+LONGEST_SNOOZE = timedelta(days=7)
+_FIRING = select(Alert).where(Alert.resolved_at.is_(None))
+
+
+def firing_alerts(conn: Connection) -> list[Alert]:
+    """The gravest first."""
+    return sorted(rows(conn, _FIRING), key=lambda alert: (KINDS[alert.kind].severity, alert.id))
+
+
+def list_alerts(
+    conn: Connection, cursor: str | None, limit: int = 50, state: Literal["firing", "resolved"] | None = None
+) -> Page[Alert]:
+    query = {None: select(Alert), "firing": _FIRING, "resolved": select(Alert).where(Alert.resolved_at.is_not(None))}
+    return page(conn, query[state], [Alert.id], cursor, limit)
+
+
+def get_alert(conn: Connection, alert_id: str, *, lock: bool = False) -> Alert:
+    query = select(Alert).where(Alert.id == alert_id)
+    if alert := row(conn, query.with_for_update() if lock else query):
+        return alert
+    raise NotFound(f"There is no alert {alert_id!r}.")
+
+
+def is_snoozed(alert: Alert) -> bool:
+    return alert.snoozed_until is not None and alert.snoozed_until > clock.now()
+
+
+def reconcile(conn: Connection, settings: Settings, verdicts: dict[str, list[Finding]], now: datetime) -> None:
+    """Brings the alerts of these kinds in line with what was found. Only one transaction may do so at a time."""
+    found = {(kind, finding.subject): finding for kind, findings in verdicts.items() for finding in findings}
+    for alert in rows(conn, _FIRING.where(Alert.kind.in_(verdicts)).with_for_update()):
+        if finding := found.pop((alert.kind, alert.subject), None):
+            _keep_firing(conn, settings, alert, finding)
+        elif alert.well_since is None:
+            _change(conn, alert, well_since=now)
+        elif now - alert.well_since >= settings.alert_interval * INTERVALS_TO_RESOLVE:
+            _change(conn, alert, resolved_at=now)
+            if alert.announced:
+                announce(conn, settings, alert, "resolved")
+    for (kind, _), finding in found.items():
+        _keep_firing(conn, settings, _fire(conn, kind, finding, now), finding)
+
+
+def _fire(conn: Connection, kind: str, finding: Finding, now: datetime) -> Alert:
+    # A snooze covers the problem, also if it ends and comes back.
+    same = Alert.kind == kind, Alert.subject == finding.subject
+    snoozed_until = conn.scalar(select(func.max(Alert.snoozed_until)).where(*same, Alert.snoozed_until > now))
+    alert_id = new_id("alert")
+    values = {"id": alert_id, "kind": kind, "subject": finding.subject, "summary": "", "since": finding.since or now}
+    conn.execute(insert(Alert).values(fired_at=now, snoozed_until=snoozed_until, **values))
+    return get_alert(conn, alert_id)
+
+
+def _keep_firing(conn: Connection, settings: Settings, alert: Alert, finding: Finding) -> None:
+    # The most that it touched, which is still the truth about it when the backlog has drained.
+    people = alert.people if finding.people is None else max(finding.people, alert.people or 0)
+    summary, is_news = storable(finding.summary, 1000), not alert.announced and not is_snoozed(alert)
+    news = {"summary": summary, "people": people, "evidence": finding.evidence, "well_since": None}
+    _change(conn, alert, announced=alert.announced or is_news, **news)
+    if is_news:
+        announce(conn, settings, get_alert(conn, alert.id), "firing")
+
+
+def _change(conn: Connection, alert: Alert, **values: object) -> None:
+    conn.execute(update(Alert).where(Alert.id == alert.id).values(values))
+
+
+def acknowledge(conn: Connection, settings: Settings, alert_id: str, actor: str) -> None:
+    """Says that somebody is on it."""
+    alert = _still_firing(conn, alert_id)
+    if alert.acknowledged_by:
+        raise Conflict(f"{alert.acknowledged_by} has already acknowledged this alert.")
+    _change(conn, alert, acknowledged_at=clock.now(), acknowledged_by=actor)
+    if alert.announced:
+        announce(conn, settings, alert, "acknowledged")
+    audit.record(conn, actor, "acknowledged the alert", alert.id, KINDS[alert.kind].label)
+
+
+def snooze(conn: Connection, alert_id: str, duration: timedelta, actor: str) -> None:
+    """Takes it off the banner, and keeps the routes quiet if it fires anew. No duration ends the snooze."""
+    if duration > LONGEST_SNOOZE:
+        raise Invalid.field("duration", f"snooze for at most {LONGEST_SNOOZE.days} days")
+    alert, now = _still_firing(conn, alert_id), clock.now()
+    inherited = Alert.kind == alert.kind, Alert.subject == alert.subject, Alert.snoozed_until > now
+    conn.execute(update(Alert).where(*inherited).values(snoozed_until=None))
+    _change(conn, alert, snoozed_until=now + duration if duration else None)
+    action = "snoozed the alert" if duration else "ended the snooze of the alert"
+    audit.record(conn, actor, action, alert.id, f"for {spelled(duration)}" if duration else "")
+
+
+def _still_firing(conn: Connection, alert_id: str) -> Alert:
+    alert = get_alert(conn, alert_id, lock=True)
+    if alert.resolved_at:
+        raise Conflict("This alert has resolved in the meantime.")
+    return alert

@@ -1,0 +1,22 @@
+"""Reads what the last survey of the sending domains found. The look-ups run apart, since they can be slow."""
+
+from urllib.parse import urlencode
+
+from pipeline.monitoring.domains import last_survey
+from pipeline.monitoring.look import HEALTH_PAGE, Check, Finding, Look
+
+
+def dns(look: Look) -> list[Finding]:
+    findings = []
+    for domain, records in last_survey(look.conn, look.service).items():
+        evidence = f"{HEALTH_PAGE}deliverability?{urlencode({'domain': domain})}"
+        published = [record for record in records if record.name]
+        if faults := [f"{record.title} is {record.state}" for record in published if record.is_wrong]:
+            findings.append(Finding(domain, f"At {domain}, {' and '.join(faults)}.", evidence))
+        elif domain in look.firing and any(record.state == "unchecked" for record in published):
+            # A look-up that fails neither raises the alert nor ends it.
+            findings.append(Finding(domain, look.firing[domain].summary, evidence))
+    return findings
+
+
+CHECKS = [Check("dns", dns)]

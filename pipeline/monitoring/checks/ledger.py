@@ -1,0 +1,108 @@
+"""Audits the books a batch at a time, from the newest backwards. A walk stays at a difference while it lasts."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import func, or_, select, union_all
+
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.monitoring.look import Check, Finding, Look, counted, messages_page
+from pipeline.status import STATUSES
+from pipeline.tracking.rollups import BUCKET_MINUTES, Selection, bucket_of, counters
+
+EVENTS_AT_ONCE = 500
+ROWS_AT_ONCE = 5000
+LONGEST_SPAN = timedelta(hours=12)
+ROLLUPS_AUDITED_FOR = timedelta(days=7)
+# However long the history, the newest events get their turn.
+WALK_RESTARTS_AFTER = timedelta(days=1)
+PURGE_MARGIN = timedelta(hours=1)
+
+
+def ledger(look: Look) -> list[Finding] | None:
+    # One event or one bucket cannot be split. After a large one, rest until the average is back to a batch a turn.
+    look.memory["rows"] = max(look.memory.get("rows", 0) - 2 * ROWS_AT_ONCE, 0)
+    if look.memory["rows"] >= 2 * ROWS_AT_ONCE:
+        return None
+    return [finding for finding in (_audit_events(look), _audit_rollups(look)) if finding]
+
+
+def _audit_events(look: Look) -> Finding | None:
+    expected, next_event = _next_events(look)
+    first_copies = select(Message.event_id, func.count()).where(Message.event_id.in_(expected), Message.copy == 0)
+    found = dict(look.conn.execute(first_copies.group_by(Message.event_id)).all())
+    look.memory["rows"] += sum(expected.values())
+    wrong = [event for event, count in expected.items() if found.get(event, 0) != count]
+    if wrong:
+        first = look.memory["event"] = wrong[0]
+        others = f" The same goes for {counted(len(wrong) - 1, 'other event')} near it." if wrong[1:] else ""
+        summary = f"Event {first} made {counted(expected[first], 'message')}, and {found.get(first, 0):,} are there."
+        missing = sum(abs(expected[event] - found.get(event, 0)) for event in wrong)
+        return Finding("events", summary + others, f"/admin/events/{first}", missing)
+    now = look.now.timestamp()
+    if next_event and now - look.memory.setdefault("began", now) < WALK_RESTARTS_AFTER.total_seconds():
+        look.memory["event"] = next_event
+    else:
+        look.memory.update(event=None, began=now)
+    return None
+
+
+def _next_events(look: Look) -> tuple[dict[str, int], str | None]:
+    """The number of messages that each event of the batch made, and the event that the next batch begins with."""
+    query = select(Event.id, Event.message_count, Event.created_at, Event.fanned_out_at)
+    if start := look.memory.get("event"):
+        query = query.where(Event.id <= start)
+    # The purge may be half-way through an older one.
+    oldest = look.now - look.service.settings.retention + PURGE_MARGIN
+    expected: dict[str, int] = {}
+    rows = 0
+    for n, event in enumerate(look.conn.execute(query.order_by(Event.id.desc()).limit(EVENTS_AT_ONCE + 1)).all()):
+        if event.created_at < oldest:
+            break
+        if n == EVENTS_AT_ONCE or rows >= ROWS_AT_ONCE:
+            return expected, event.id
+        if event.fanned_out_at:
+            expected[event.id] = event.message_count
+            rows += event.message_count
+    return expected, None
+
+
+def _audit_rollups(look: Look) -> Finding | None:
+    until = bucket_of(look.now) + timedelta(minutes=BUCKET_MINUTES)
+    if (place := look.memory.get("until")) and datetime.fromisoformat(place) > look.now - ROLLUPS_AUDITED_FOR:
+        until = datetime.fromisoformat(place)
+    in_reach = select(Message.dated_at).where(Message.dated_at < until, Message.dated_at >= until - LONGEST_SPAN)
+    last = look.conn.scalar(in_reach.order_by(Message.dated_at.desc()).offset(ROWS_AT_ONCE).limit(1))
+    since = bucket_of(last or until - LONGEST_SPAN)
+    differences = _differences(look, since, until)
+    look.memory["until"] = (until if differences else since).isoformat()
+    if not differences:
+        return None
+    key, state, surplus = differences[0]
+    summary = (
+        f"From {since:%d %b %H:%M} to {until:%d %b %H:%M} UTC, “{key}” has {abs(surplus):,} "
+        f"{'more' if surplus > 0 else 'fewer'} {state.partition(':')[0]} messages than the charts count."
+    )
+    return Finding("rollups", summary, messages_page(template=key, since=since, until=until))
+
+
+def _differences(look: Look, since: datetime, until: datetime) -> list[tuple[str, str, int]]:
+    """Template, state, and rows less rollups. One statement, so that both are read at the same instant."""
+    table = counters(Selection(since, until))
+    state = Message.status + func.coalesce(":" + Message.reason, "")
+    is_state = or_(*(table.c.measure.startswith(status) for status in STATUSES))
+    both = union_all(
+        select(Message.template_key, state.label("state"), func.count().label("n"), func.count().label("rows"))
+        .where(Message.dated_at >= since, Message.dated_at < until)
+        .group_by(Message.template_key, Message.status, Message.reason),
+        select(table.c.template_key, table.c.measure, -table.c["count"], table.c["count"] * 0).where(is_state),
+    ).subquery()
+    sums = select(both.c.template_key, both.c.state, func.sum(both.c.n), func.sum(both.c.rows))
+    found = look.conn.execute(sums.group_by(both.c.template_key, both.c.state)).all()
+    look.memory["rows"] += sum(int(rows) for *_, rows in found)
+    # The purge takes old rows and leaves their rollups.
+    may_be_purged = since < look.now - look.service.settings.retention + PURGE_MARGIN
+    return [(key, state, int(n)) for key, state, n, _ in found if n > 0 or (n < 0 and not may_be_purged)]
+
+
+CHECKS = [Check("ledger", ledger, rounds=4)]

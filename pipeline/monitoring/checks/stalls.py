@@ -1,0 +1,93 @@
+"""Work that does not move, and workers that are gone."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import func, select
+
+from pipeline.models.messages import Message
+from pipeline.models.operations import Allowance, Pause, Worker
+from pipeline.monitoring.look import HEALTH_PAGE, Check, Finding, Look, counted, named, spelled
+from pipeline.monitoring.queues import EVENTS, Head, Queue, due_queues
+from pipeline.status import TAKEN
+from templates_store.orm import Json
+
+# A sender at its limit comes back for more a moment after the allowance runs out.
+RATE_SLACK = timedelta(seconds=2)
+
+
+def stalled(look: Look) -> list[Finding]:
+    before, stuck = dict(look.memory), []
+    look.memory.clear()
+    for queue in _queues(look):
+        if heads := queue.heads(look.conn):
+            seen = look.memory[queue.name] = _observed(look.now, heads, before.get(queue.name))
+            if since := _stuck_since(look, queue, heads, seen):
+                stuck.append((queue, since, queue.size(look.conn)))
+    if not stuck:
+        return []
+    what = " and ".join(
+        counted(size, "event" if queue.name == EVENTS else f"{named(queue.name)} message") for queue, _, size in stuck
+    )
+    since = min(since for _, since, _ in stuck)
+    summary = f"Due and not going out: {what}. The wait has lasted {spelled(look.now - since)}."
+    return [Finding("", summary, HEALTH_PAGE, sum(size for _, _, size in stuck), since)]
+
+
+def _queues(look: Look) -> list[Queue]:
+    """Those that neither a pause nor a provider's rate is holding back."""
+    spent = set(look.conn.scalars(select(Allowance.provider).where(Allowance.spent_until > look.now - RATE_SLACK)))
+    queues = due_queues(look.now, look.conn.scalars(select(Pause.scope)).all())
+    providers = look.service.providers
+    return [queue for queue in queues if not any(each.name in spent for each in providers.get(queue.name, []))]
+
+
+def _observed(now: datetime, heads: dict[str, Head], before: Json | None) -> Json:
+    """When the queue last moved, and since when each priority has had a line. Times are in epoch seconds.
+
+    A resumed message is due since long ago, so a wait counts only from when a check first saw it in the queue.
+    """
+    old, lines = before["lines"] if before else {}, {}
+    for priority, head in heads.items():
+        due = head.due_at.timestamp()
+        is_new = priority not in old or due < old[priority]["head"][1]
+        lines[priority] = {"head": [head.id, due], "since": now.timestamp() if is_new else old[priority]["since"]}
+    if before and all(line["head"] == lines.get(priority, {}).get("head") for priority, line in old.items()):
+        return {"lines": lines, "moved": before["moved"]}
+    return {"lines": lines, "moved": now.timestamp()}
+
+
+def _stuck_since(look: Look, queue: Queue, heads: dict[str, Head], seen: Json) -> datetime | None:
+    limit = look.now - look.thresholds.stall_after(look.service.settings)
+    if look.watching_since > limit and not look.firing:
+        return None
+    waits = {
+        priority: max(head.due_at, datetime.fromtimestamp(seen["lines"][priority]["since"], limit.tzinfo))
+        for priority, head in heads.items()
+    }
+    if waits.get("critical", look.now) <= limit:
+        return waits["critical"]
+    if min(waits.values()) > limit or seen["moved"] > limit.timestamp() or _has_sent(look, queue, limit):
+        return None
+    return min(waits.values())
+
+
+def _has_sent(look: Look, queue: Queue, since: datetime) -> bool:
+    """More urgent messages can pass without ever being seen in line."""
+    sent = Message.status.in_(("sending", "unknown", *TAKEN)), Message.dated_at > since, Message.channel == queue.name
+    return queue.name != EVENTS and look.conn.scalar(select(Message.id).where(*sent).limit(1)) is not None
+
+
+def no_worker(look: Look) -> list[Finding]:
+    # A worker that stops in good order takes its row along, so the last heartbeat is remembered here.
+    if beat := look.conn.scalar(select(func.max(Worker.seen_at))):
+        look.memory["beat"] = max(beat.timestamp(), look.memory.get("beat", 0))
+    last = datetime.fromtimestamp(look.memory.setdefault("beat", look.now.timestamp()), look.now.tzinfo)
+    silent_since = last if look.firing else max(last, look.watching_since)
+    if look.now - silent_since < look.thresholds.stall_after(look.service.settings):
+        return []
+    due = sum(queue.size(look.conn) for queue in due_queues(look.now, []))
+    return [Finding("", f"No worker has been heard from for {spelled(look.now - last)}.", HEALTH_PAGE, due, last)]
+
+
+STALLED = Check("stalled", stalled)
+CHECKS = [STALLED, Check("no_worker", no_worker)]

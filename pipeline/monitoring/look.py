@@ -1,0 +1,94 @@
+"""What a check is handed, and what it hands back."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from babel.dates import format_timedelta
+from sqlalchemy import Connection
+
+from pipeline.models.alerts import Alert
+from pipeline.monitoring.thresholds import Thresholds
+from pipeline.providers.protocol import Provider
+from pipeline.service import Service
+from pipeline.tracking.rollups import Selection, bucket_of, totals_by
+from templates_store.orm import Json
+
+HEALTH_PAGE = "/admin/health/"
+RECENTLY = timedelta(minutes=15)
+_NAMES = {
+    "email": "e-mail",
+    "sms": "SMS",
+    "inapp": "in-app",
+    "sendgrid": "SendGrid",
+    "smtp": "SMTP",
+    "twilio": "Twilio",
+    "fcm": "FCM",
+    "webpush": "Web Push",
+    "capture": "Capture",
+}
+
+
+class Finding(NamedTuple):
+    subject: str
+    summary: str
+    evidence: str
+    people: int | None = None
+    since: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Look:
+    conn: Connection
+    service: Service
+    now: datetime
+    thresholds: Thresholds
+    firing: dict[str, Alert]
+    """This kind's alerts, by subject."""
+    memory: Json
+    """This check's own. What it leaves here, it finds in the next round, in whichever process."""
+    watching_since: datetime
+    """When checks last began after a gap. What came before may have been an orderly stop."""
+
+    def bar(self, subject: str, threshold: float) -> float:
+        """Half the threshold once the alert fires, so that a figure which hovers around it does not flap."""
+        return threshold / 2 if subject in self.firing else threshold
+
+    def start_of(self, window: timedelta) -> datetime:
+        return bucket_of(self.now - window)
+
+    def totals_by(self, name: str, window: timedelta) -> dict[str, Counter[str]]:
+        found = totals_by(self.conn, Selection(since=self.now - window), name)
+        return {value: sums for (value,), sums in found.items()}
+
+    def confirming_providers(self) -> Iterator[tuple[str, Provider]]:
+        for channel, providers in self.service.providers.items():
+            yield from ((channel, provider) for provider in providers if provider.confirms)
+
+
+class Check(NamedTuple):
+    kind: str
+    find: Callable[[Look], list[Finding] | None]
+    """Everything of this kind that is wrong now; or None for no verdict, which leaves its alerts as they are."""
+    rounds: int = 1
+    """It runs once in so many rounds."""
+
+
+def messages_page(**filters: str | datetime) -> str:
+    given = {name: each.isoformat() if isinstance(each, datetime) else each for name, each in filters.items() if each}
+    return f"/admin/messages/?{urlencode(given)}"
+
+
+def named(channel_or_provider: str) -> str:
+    return _NAMES.get(channel_or_provider, channel_or_provider)
+
+
+def spelled(duration: timedelta) -> str:
+    return format_timedelta(duration, threshold=1.5, locale="en")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,71 @@
+"""What is due and has not been taken up, read from the ends of indexes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, get_args
+
+from sqlalchemy import Connection, Select, func, select
+
+from pipeline.changes import Condition
+from pipeline.models.events import Event
+from pipeline.models.messages import HELD, QUEUED, Message
+from pipeline.status import PRIORITIES
+from templates_store.document import Channel
+
+EVENTS = "events"
+MOST_COUNTED = 100_000
+
+
+class Head(NamedTuple):
+    id: str
+    due_at: datetime
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    """A channel, or `events` for those not yet fanned out."""
+    model: type[Event] | type[Message]
+    conditions: Sequence[Condition]
+
+    def heads(self, conn: Connection) -> dict[str, Head]:
+        """The one that has been due longest in each priority."""
+        oldest = select(self.model.id, self.model.due_at).where(*self.conditions).order_by(self.model.due_at).limit(1)
+        found = {name: conn.execute(oldest.where(self.model.priority == n)).first() for name, n in PRIORITIES.items()}
+        return {priority: Head(*head) for priority, head in found.items() if head}
+
+    def size(self, conn: Connection) -> int:
+        any_priority = self.model.priority.in_(PRIORITIES.values())
+        return count_some(conn, select(self.model.priority).where(*self.conditions, any_priority))
+
+
+def due_queues(now: datetime, scopes: Sequence[str]) -> list[Queue]:
+    """Leaves out what the pauses with these scopes cover, which is still queued until a worker comes to hold it."""
+    queues = [Queue(EVENTS, Event, [Event.fanned_out_at.is_(None), Event.due_at <= now])]
+    for channel in get_args(Channel):
+        if not {"all", f"channel:{channel}"} & set(scopes):
+            due: list[Condition] = [QUEUED, Message.channel == channel, Message.due_at <= now]
+            queues.append(Queue(channel, Message, [*due, *_not_paused(scopes)]))
+    return queues
+
+
+def _not_paused(scopes: Sequence[str]) -> list[Condition]:
+    conditions: list[Condition] = []
+    for kind, _, name in (scope.partition(":") for scope in scopes):
+        if kind == "template":
+            conditions.append(Message.template_key != name)
+        elif kind == "event":
+            conditions.append(Message.event_id.is_distinct_from(name))
+        elif kind == "storm":
+            conditions.append((Message.template_key != name) | (Message.priority == PRIORITIES["critical"]))
+    return conditions
+
+
+def count_some(conn: Connection, query: Select[Any]) -> int:
+    """Stops at `MOST_COUNTED`, so that a huge backlog does not slow down the page that shows it."""
+    return conn.scalar(select(func.count()).select_from(query.limit(MOST_COUNTED).subquery())) or 0
+
+
+def count_held(conn: Connection, reason: str, *conditions: Condition) -> int:
+    return count_some(conn, select(Message.reason).where(HELD, Message.reason == reason, *conditions))

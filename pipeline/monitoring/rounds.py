@@ -1,0 +1,98 @@
+"""One round of checks: read everything, then write every verdict in one transaction."""
+
+import logging
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from pipeline import clock
+from pipeline.models.alerts import Alert, Watch
+from pipeline.monitoring.alerts import firing_alerts, reconcile
+from pipeline.monitoring.checks import ALL_CHECKS
+from pipeline.monitoring.look import Check, Finding, Look
+from pipeline.monitoring.thresholds import Thresholds, get_thresholds
+from pipeline.monitoring.watches import ROUND, load_watches, save_watch
+from pipeline.service import Service
+from pipeline.settings import Settings
+from templates_store.orm import Json
+
+log = logging.getLogger(__name__)
+
+
+def longest_gap(settings: Settings) -> timedelta:
+    """With no round for longer, nothing was watching."""
+    return settings.alert_interval * 3 + timedelta(seconds=15)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How things were left by the last round."""
+
+    thresholds: Thresholds
+    firing: list[Alert]
+    watches: dict[str, Watch]
+
+    @classmethod
+    def read(cls, conn: Connection) -> "Standing":
+        return cls(get_thresholds(conn), firing_alerts(conn), load_watches(conn))
+
+    def memory(self, kind: str) -> Json:
+        watch = self.watches.get(f"check:{kind}")
+        return deepcopy(watch.memory) if watch else {}
+
+    def watching_since(self, settings: Settings, now: datetime) -> datetime:
+        last = self.watches.get(ROUND)
+        if last is None or now - last.ran_at > longest_gap(settings):
+            return now
+        return datetime.fromisoformat(last.memory["since"])
+
+    def look(self, conn: Connection, service: Service, kind: str, now: datetime) -> Look:
+        firing = {alert.subject: alert for alert in self.firing if alert.kind == kind}
+        since = self.watching_since(service.settings, now)
+        return Look(conn, service, now, self.thresholds, firing, self.memory(kind), since)
+
+    def is_due(self, check: Check, settings: Settings, now: datetime) -> bool:
+        last = self.watches.get(f"check:{check.kind}")
+        return last is None or now - last.ran_at >= settings.alert_interval * (check.rounds - 1)
+
+
+@dataclass(frozen=True)
+class _Result:
+    findings: list[Finding] | None
+    memory: Json
+    error: str | None = None
+
+
+def run_round(service: Service, *, everything: bool = False) -> None:
+    """Runs the checks whose turn it is, or `everything`."""
+    now, settings = clock.now(), service.settings
+    with service.db.read() as conn:
+        standing = Standing.read(conn)
+    due = [check for check in ALL_CHECKS if everything or standing.is_due(check, settings, now)]
+    results = {check.kind: _run(service, standing, check, now) for check in due}
+    with service.db.write() as conn:
+        # The row's lock makes rounds take turns, and a slow one that was overtaken is dropped.
+        if not save_watch(conn, ROUND, now, memory={"since": standing.watching_since(settings, now).isoformat()}):
+            return
+        for kind, result in results.items():
+            save_watch(conn, f"check:{kind}", now, result.error, result.memory)
+        verdicts = {kind: result.findings for kind, result in results.items() if result.findings is not None}
+        reconcile(conn, settings, verdicts, now)
+
+
+def _run(service: Service, standing: Standing, check: Check, now: datetime) -> _Result:
+    if check.kind in standing.thresholds.off:
+        return _Result([], {})
+    try:
+        # A connection for each, since on PostgreSQL one failed statement spoils those after it.
+        with service.db.read() as conn:
+            look = standing.look(conn, service, check.kind, now)
+            return _Result(check.find(look), look.memory)
+    except Exception as error:
+        words = f"{type(error).__name__}: {error}".partition("\n")[0]
+        last = standing.watches.get(f"check:{check.kind}")
+        if not (last and last.error):
+            log.exception("The check %s failed", check.kind)
+        return _Result(None, standing.memory(check.kind), words)
