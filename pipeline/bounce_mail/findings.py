@@ -95,9 +95,9 @@ def _feedback(notice: Notice, fields: list[tuple[str, str]]) -> list[Finding]:
         return []
     named = [_address(value) for name, value in fields if name in ("original-rcpt-to", "removal-recipient")]
     addresses = list(dict.fromkeys(filter(None, named)))[:MOST_FINDINGS]
-    stand_in = (outlook and _address(outlook[1])) or _original_recipient(notice)
+    stand_in = [_address(outlook[1]) if outlook else _original_recipient(notice)]
     verdict: Kind = "complaint" if kind in COMPLAINTS else "none"
-    return [Finding(address, verdict, f"Feedback report: {kind}") for address in addresses or [stand_in]]
+    return [Finding(address, verdict, f"Feedback report: {kind}") for address in addresses or stand_in]
 
 
 def _blocks(fields: list[tuple[str, str]]) -> Iterator[dict[str, str]]:
@@ -173,8 +173,8 @@ def _failed_addresses(notice: Notice) -> list[str]:
 
 def _free_text(notice: Notice) -> list[Finding]:
     subject, opening = notice.header("Subject"), " ".join(notice.text[:WORDS_READ].split())
-    has_no_sender = notice.header("Return-Path") == "<>"
-    is_automatic = notice.is_from_a_server or phrases.FAILED.search(subject) or (has_no_sender and _reply(opening))
+    quotes_a_server = _reply(opening) and (notice.header("Return-Path") == "<>" or phrases.FAILED.search(opening))
+    is_automatic = notice.is_from_a_server or phrases.FAILED.search(subject) or quotes_a_server
     if not is_automatic or phrases.AUTO_REPLY.search(subject):
         return []
     addresses: list[str | None] = [*_failed_addresses(notice)] or [_original_recipient(notice)]

@@ -88,7 +88,8 @@ def _innermost(mail: Message, depth: int) -> Notice:
 
 
 def _split(mail: Message) -> Notice:
-    notice, texts, pages, fields, quoted = Notice(mail), [], [], [], []
+    notice = Notice(mail)
+    texts, pages, fields, quoted = (list[str]() for _ in range(4))
     for part in _leaves(mail):
         kind = part.get_content_type()
         if kind.endswith(("delivery-status", "feedback-report")):

@@ -14,17 +14,18 @@ DEAD = _any(
     rf"\b(?:unknown|no such|non-?exist[ae]nt|invalid|not a valid|no valid|illegal|unrecogni[sz]ed) {_WHICH}{_WHO}"
     # Cisco's gateways call every refusal an "unknown address error".
     r"(?! error)",
-    rf"\b{_WHO}s?(?: name| address)?:? (?:\S+ )?"
+    rf"\b{_WHO}s?(?: name| address)?:? (?:\S{{1,80}} )?"
     r"(?:is |was |are )?(?:unknown|not (?:found|known|recogni[sz]ed)|invalid)",
-    rf"\b{_WHO}\b[^.]{{0,60}}? (?:do(?:es)? ?n[o'’]?t|not|no longer) exists?",
+    rf"\b{_WHO}\b[^.]{{0,60}}? (?:do(?:es)? ?n[o'’]?t|(?<!may )(?<!might )not|no longer) exists?",
     rf"\b{_WHO}\b[^.]{{0,60}}? (?:could ?n[o'’]t be|can ?n[o'’]?t be|was ?n[o'’]t) found",
-    r"\b(?:does ?n[o'’]t|do not) have an? \S+ account",
+    r"\b(?:does ?n[o'’]t|do not) have an? \S{1,80} account",
     r"\bno mailbox (?:here|by that name|found|for)|\bnot our customer|\buser_?unknown|\bnosuchuser",
     r"recip(?:ient)?not ?found|\bbad destination mailbox address|\bunroute?able (?:address|mail domain)",
     r"not listed in (?:the )?(?:domino directory|public (?:name & )?address book)",
     r"\b(?:user|recipient) (?:has moved|(?:is )?no longer (?:on (?:this )?(?:server|system)|here))",
     r"\bis not a (?:known|registered) user|\bno (?:existe|such file or user)",
     r"\bunable to find (?:the )?(?:user|recipient)",
+    r"#5\.1\.0 address rejected|\bno (?:user|account|mailbox) (?:with|by|of) (?:that|this) name",
     # Outlook.com's words for an unknown user. Without this code they are only SMTP's stock text for 550.
     r"5\.5\.0 requested action not taken: mailbox unavailable",
     r"u[zž]ivatel neexistuje|schr[aá]nka neexistuje|adresa neexistuje|nezn[aá]m[yý] u[zž]ivatel",
@@ -34,7 +35,7 @@ DEAD = _any(
 )
 NO_DOMAIN = _any(
     r"\bhost unknown|\bunknown (?:host|domain)\b|\bno such domain|\bnxdomain|\bnull mx|\billegal host/domain",
-    r"\b(?:host or )?domain(?: name)?(?: \S+)? (?:not found|does ?n[o'’]t exist|could ?n[o'’]t be found)",
+    r"\b(?:host or )?domain(?: name)?(?: \S{1,80})? (?:not found|does ?n[o'’]t exist|could ?n[o'’]t be found)",
     r"\b(?:could ?n[o'’]t|unable to) find any host|\bdomain\b[^.]{0,40}does not accept (?:e-?)?mail",
 )
 ALIVE = _any(
@@ -51,8 +52,9 @@ ABOUT_US = _any(
     r"\bsender(?:'s)? (?:e-?mail )?(?:address|domain|verif|unknown|rejected|is|was|not)",
     r"(?:invalid|unknown|bad|of|envelope|verify|unroute?able) sender|\bfrom:? (?:address|header|domain)|return[- ]path",
     r"(?:reply to|after|said to) (?:pipelined )?mail from|client host|your (?:ip|host|domain)\b|verification failed",
+    r"\b(?:ip|reply-to|sending) address",
 )
-AFTER_THE_TEXT = _any(r"(?:reply to|after) (?:end of )?data\b")
+AFTER_THE_TEXT = _any(r"(?:reply to|after) (?:end of )?data\b|after I sent the message|554 5\.0\.0 service unavailable")
 
 FAILED = _any(
     r"undeliver|non-?deliver|not (?:be |been )?deliver|n[o'’]t (?:be |able to )?deliver|unable to (?:be )?deliver",

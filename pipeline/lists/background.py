@@ -1,6 +1,6 @@
 """An upload's way: match the columns, preview every row, import. Workers do the last two, a chunk to a step."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, delete, select, update
 
@@ -49,7 +49,7 @@ def start_import(service: Service, import_id: str, preview_id: str, actor: str, 
         found = _not_yet_imported(conn, import_id)
         if found.task_id != preview_id or state_of(found, task_of(conn, found)) != "previewed":
             raise Conflict("The columns have been matched anew since this preview. Look at the new one first.")
-        job = Job(**found.job | {"actor": actor})
+        job = replace(Job(**found.job), actor=actor)
         if job.replaces_addresses and not is_admin:
             raise Forbidden("An admin made this preview, and it may replace addresses. Preview it again yourself.")
         record_import(conn, job, found.size)

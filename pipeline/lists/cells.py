@@ -7,6 +7,17 @@ _NEEDS_MARK = re.compile(r"'*\s*[=+\-@]|'+\d|0\d|\d{12,}$|\d+[eE]\d+$")
 _MARKED = re.compile(r"'('*\s*[=+\-@]|'*\d)")
 # Web pages and mail programs leave the invisible ones around what is copied from them.
 _BLANKS = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff"
+_FORMULA_ERRORS = {
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#NAME?",
+    "#DIV/0!",
+    "#NUM!",
+    "#NENÍ_K_DISPOZICI",
+    "#ODKAZ!",
+    "#HODNOTA!",
+}
 
 
 def as_text(value: str) -> str:
@@ -15,10 +26,10 @@ def as_text(value: str) -> str:
 
 
 def plain(cell: str) -> str:
-    """Undoes `as_text`, and Excel's other way to keep a number as text: ="0042"."""
+    """Undoes `as_text`, and Excel's other way to keep a number as text: ="0042". A formula's error is empty."""
     cell = cell.strip(_BLANKS)
     if cell[:1] == "'" and _MARKED.match(cell):
         return cell[1:]
     if cell[:2] == '="' and cell[-1] == '"' and cell.count('"') == 2:
         return cell[2:-1]
-    return cell
+    return "" if cell in _FORMULA_ERRORS else cell

@@ -61,7 +61,8 @@ class Job:
     def values(self, row: Row) -> dict[str, str]:
         """The row's cells by field. An empty cell says nothing, so it is left out."""
         pairs = zip(self.fields, row.cells, strict=False)
-        return {field: cell for field, cell in pairs if cell and field not in (ATTRIBUTE, IGNORED)}
+        given = ((field, cell) for field, cell in pairs if cell and field not in (ATTRIBUTE, IGNORED))
+        return {field: cell if field == "id" else cell.replace("\xa0", " ") for field, cell in given}
 
     def attributes(self, row: Row) -> dict[str, str]:
         columns = zip(self.fields, self.slugs, row.cells, strict=False)

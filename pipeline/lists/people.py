@@ -1,6 +1,7 @@
 """Importing a batch of rows as recipients."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from templates_store.orm import Json
 
 _ADDRESSES = {"email": "e-mail address", "phone": "phone number"}
 _PLAIN_FIELDS = {"name": "name", "locale": "language", "timezone": "time zone"}
+_FOOTER = re.compile(r"(total|sum|count|celkem|součet|počet):?|[\W_]+|.*\s.*", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass
@@ -101,6 +103,8 @@ class PeopleBatch:
         person = entry.person
         person.id = person.id if entry.has_id else self._match(entry)
         is_new, before = person.id not in self._known, self._known.get(person.id) or _Known()
+        if is_new and not entry.keys and not person.name and _FOOTER.fullmatch(person.id):
+            raise BadRow("looks like a total or a remark, not a person")
         moved = {name: key for name, key in entry.keys.items() if key != before.keys.get(name)}
         replaced = [_ADDRESSES[name] for name in moved if before.keys.get(name)]
         if replaced and not self._job.replaces_addresses:

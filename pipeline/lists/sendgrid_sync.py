@@ -7,7 +7,7 @@ from typing import Any
 from pipeline import audit, clock
 from pipeline.addresses import parse_email
 from pipeline.db import storable
-from pipeline.lists.standing import moment
+from pipeline.lists.dates import moment
 from pipeline.providers.http import NoResponse
 from pipeline.providers.sendgrid import SendGrid, error_words
 from pipeline.service import Service
@@ -47,7 +47,7 @@ def _read(name: str, item: Any) -> tuple[str, Evidence] | None:
     if key is None:
         return None
     note = storable(str(item.get("reason") or f"On SendGrid's list of {name.replace('_', ' ')}"), 1000)
-    return key, Evidence(LISTS[name], moment(str(item.get("created"))), "sendgrid", note)
+    return key, Evidence(LISTS[name], moment(str(item.get("created"))) or clock.now(), "sendgrid", note)
 
 
 def _pages(sendgrid: SendGrid, name: str) -> Iterator[list[Any]]:

@@ -1,11 +1,10 @@
 """How other products' exports say that an address has left, bounced or complained."""
 
 import re
-from contextlib import suppress as ignoring
-from datetime import UTC, datetime
 
 from pipeline import clock
 from pipeline.lists.columns import slug
+from pipeline.lists.dates import moment
 from pipeline.lists.job import Job
 from pipeline.lists.records import Row
 from pipeline.tracking.suppressions import Evidence, Reason
@@ -40,19 +39,4 @@ def stated_evidence(job: Job, row: Row) -> Evidence | None:
             reason = REASON_BY_WORD.get(slug(cell), reason)
         elif name in _OPTED_OUT_IF and cell.lower() in _OPTED_OUT_IF[name]:
             reason = reason or "opt_out"
-    return reason and Evidence(reason, moment(at), job.actor, f"Imported from {job.file_name}")
-
-
-def moment(text: str) -> datetime:
-    """Unix seconds, ISO or 31.12.2025, in UTC unless it says otherwise. Anything else counts as now, since a date
-    that we cannot read is no reason to go on mailing an address."""
-    now = clock.now()
-    with ignoring(ValueError, OverflowError, OSError):
-        if czech := re.match(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})", text):
-            text = f"{czech[3]}-{czech[2]:0>2}-{czech[1]:0>2}"
-        if text.isdecimal() and len(text) > 8:
-            return min(datetime.fromtimestamp(int(text), UTC), now)
-        found = datetime.fromisoformat(text)
-        if found.year in clock.YEARS:
-            return min(found if found.tzinfo else found.replace(tzinfo=UTC), now)
-    return now
+    return reason and Evidence(reason, moment(at) or clock.now(), job.actor, f"Imported from {job.file_name}")

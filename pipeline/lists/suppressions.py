@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
+from pipeline import clock
 from pipeline.addresses import address_hash, parse_address, parse_phone
 from pipeline.lists.columns import slug
+from pipeline.lists.dates import moment
 from pipeline.lists.job import BadRow, Job, Result, bare_email
 from pipeline.lists.records import Row
-from pipeline.lists.standing import REASON_BY_WORD, moment, stated_evidence
+from pipeline.lists.standing import REASON_BY_WORD, stated_evidence
 from pipeline.models.tracking import Suppression
 from pipeline.providers.bounce_codes import bounce_kind
 from pipeline.tracking.suppressions import REASONS, Evidence, Reason, suppress
@@ -27,7 +29,7 @@ NOT_DEAD = "is a block or a passing failure, not a dead address. To suppress it 
 
 class SuppressionBatch:
     def __init__(self, job: Job, rows: Sequence[Row]) -> None:
-        self._rows = rows
+        self._job, self._rows = job, rows
         self._read: dict[int, tuple[str, Evidence] | str] = {}
         for row in rows:
             try:
@@ -54,7 +56,12 @@ class SuppressionBatch:
         if isinstance(read, str):
             return Result(row, "refused", read)
         key, evidence = read
-        if key in stored and (lifted_at := stored[key].lifted_at) and evidence.at <= lifted_at:
+        lifted_at = stored[key].lifted_at if key in stored else None
+        if lifted_at and (written := _unclear_date(self._job, row)):
+            return Result(
+                row, "refused", f"date: {written!r} may be before its lift or after. Write it like 2026-01-31"
+            )
+        if lifted_at and evidence.at <= lifted_at:
             return Result(row, "unchanged", "" if key in reasons else "lifted since")
         present = reasons.get(key)
         if present and REASONS.index(evidence.reason) <= REASONS.index(present):
@@ -87,7 +94,15 @@ def _evidence(job: Job, row: Row) -> Evidence:
     stated = stated_evidence(job, row)
     reason = named or (stated and stated.reason) or job.reason or _implied_reason(job, row, words)
     note = " ".join(filter(None, ("" if named else words, values.get("note")))) or f"Imported from {job.file_name}"
-    return Evidence(reason, moment(values.get("date", "")), job.actor, note[:1000])
+    # A date that we cannot read is no reason to go on mailing an address.
+    if written := _unclear_date(job, row):
+        note = f"{note[:900]} (dated {written})"
+    return Evidence(reason, moment(values.get("date", "")) or clock.now(), job.actor, note[:1000])
+
+
+def _unclear_date(job: Job, row: Row) -> str:
+    written = job.values(row).get("date", "")
+    return "" if moment(written) else written[:40]
 
 
 def _implied_reason(job: Job, row: Row, words: str) -> Reason:

@@ -36,6 +36,8 @@ ALIVE = [
     "552 Message too large",
     "550 Administrative prohibition",
     "554 Transaction failed",
+    "550 The address may not exist",
+    "550 Your sending IP address is unknown",
 ]
 
 

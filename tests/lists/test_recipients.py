@@ -68,6 +68,12 @@ def test_a_row_without_an_id_goes_by_its_address(site, load):
     assert person(site, "fresh@example.com", "name") == ("Fresh",)
 
 
+def test_a_total_row_is_nobody_and_a_formula_error_is_empty(site, load):
+    done = load("id,name,points\n1,Eva\xa0Malá,#N/A\n2,,\nCelkem,,5\nExported on Monday\n")
+    assert done.stdout.startswith("2 new") and done.stderr.count("a total or a remark") == 2
+    assert person(site, 1, "name", "attributes") == ("Eva Malá", {})
+
+
 def test_a_preview_counts_a_repeated_person_once(load):
     content = "".join(f"p{number % 600}@example.com\n" for number in range(700))
     assert load(content, "--dry-run").stdout.startswith("600 new, 0 changed, 100 unchanged")

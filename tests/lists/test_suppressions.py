@@ -45,6 +45,17 @@ def test_a_reason_comes_from_the_row_the_option_or_the_file_and_never_weakens(si
     assert load(exported, kind="suppressions").stdout.startswith("0 new, 0 changed, 5 unchanged, 0 refused")
 
 
+def test_dates_are_read_as_people_write_them_and_an_unclear_one_never_undoes_a_lift(site, load):
+    clear = ("2024-01-31", "31. 1. 2024 9:30", "31/01/2024", "1/31/2024", "2024/01/31", "31 Jan 2024", "45322")
+    content = "email,date\n" + "".join(f"p{n}@example.com,{date}\n" for n, date in enumerate(("01/02/2024", *clear)))
+    load(content, kind="suppressions")
+    unclear, *others = site.ok("GET", "/suppressions")["items"]
+    assert [each["created_at"][:10] for each in others] == ["2024-01-31"] * len(clear)
+    assert "dated 01/02/2024" in unclear["note"]
+    site.ok("DELETE", "/suppressions/p0@example.com")
+    assert load(content, kind="suppressions").stderr.startswith("row 2: date:")
+
+
 class Lists(FakeSendGrid):
     def __init__(self, **lists):
         super().__init__()

@@ -1,0 +1,50 @@
+"""A finished import, one that waits to be confirmed, and one whose columns are still to be matched."""
+
+import io
+from threading import Event as Flag
+
+from dashboard.demo.cast import PEOPLE
+from pipeline.jobs.imports import LANES
+from pipeline.lists import background, uploads
+from pipeline.lists.columns import Kind
+from pipeline.lists.job import Job
+from pipeline.lists.sheets import open_sheet
+from pipeline.service import Service
+
+EDITOR = "editor@example.com"
+FAIR = """Knižní veletrh, stánek 14
+
+Jméno;Příjmení;E-mail;Telefon;Město
+Alžběta;Šťastná;alzbeta.stastna@example.com;+420 601 555 101;Brno
+Ondřej;Křížek;ondrej.krizek@example.org;;Plzeň
+Markéta;Žáková;marketa.zakova@example;;Olomouc
+Vojtěch;Říha;vojtech.riha@example.net;4,20602E+11;Praha
+Růžena;Bláhová;ruzena.blahova@example.com;;Zlín
+"""
+BOUNCES = """status,reason,email,created
+5.1.1,550 5.1.1 No such user,j.dolezal@example.org,1760000000
+5.1.1,550 5.1.1 User unknown,office@example.net,1760500000
+"""
+
+
+def seed(service: Service) -> None:
+    fair, preview_id = _previewed(service, *_uploaded(service, "recipients", "veletrh.csv", FAIR, "book-fair"))
+    background.start_import(service, fair, preview_id, EDITOR, is_admin=False)
+    known = "".join(f"{each.email or ''},{each.name or ''},gold\n" for each in PEOPLE[:4])
+    club = f"Email,Name,Level\n{known}nora.lind@example.com,Nora Lind,silver\nsam at example.com,Sam Reed,silver\n"
+    _previewed(service, *_uploaded(service, "recipients", "loyalty-club.csv", club, "loyalty-club"))
+    _uploaded(service, "suppressions", "suppression_bounces.csv", BOUNCES)
+
+
+def _uploaded(service: Service, kind: Kind, name: str, text: str, topic: str = "") -> tuple[str, Job]:
+    with open_sheet(io.BytesIO(text.encode()), encoding="utf-8") as sheet:
+        job = Job(kind, name, sheet.header, sheet.guess_fields(kind), EDITOR, topic, replaces_addresses=False)
+        return uploads.store_upload(service.db, sheet, job), job
+
+
+def _previewed(service: Service, import_id: str, job: Job) -> tuple[str, str]:
+    background.start_preview(service, import_id, job)
+    for lane in LANES:
+        lane.drain(service, Flag())
+    with service.db.read() as conn:
+        return import_id, uploads.get_import(conn, import_id).task_id or ""
