@@ -46,13 +46,13 @@ def apply_edit(conn: Connection, recipient_id: str, edit: Edit, origin: Origin =
 
 def unsubscribe(conn: Connection, recipient_id: str, link: Link, origin: Origin) -> Edit:
     """Refuses the link's categories on its channel, and marks the link's message if that still exists."""
-    # The message before the person, which is the order in which a sender locks them.
+    choices = {category: {link.channel: False} for category in link.categories}
+    undo = apply_edit(conn, recipient_id, Edit(patch={"choices": choices}), origin)
     if link.message_id:
         now = clock.now()
         unmarked = [Message.id == link.message_id, Message.unsubscribed_at.is_(None)]
         change_some(conn, unmarked, {"unsubscribed_at": now}, now)
-    choices = {category: {link.channel: False} for category in link.categories}
-    return apply_edit(conn, recipient_id, Edit(patch={"choices": choices}), origin)
+    return undo
 
 
 def is_on(preferences: Json, category: str, channel: str) -> bool:

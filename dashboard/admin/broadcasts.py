@@ -56,6 +56,9 @@ class BroadcastsView(Screen):
     @expose("/new")
     @broadcaster
     def new(self) -> str:
+        return self._form()
+
+    def _form(self) -> str:
         """First the choice of a template, then its form."""
         typed = request.values
         with service().db.read() as conn:
@@ -73,7 +76,7 @@ class BroadcastsView(Screen):
     @broadcaster
     def review(self) -> ResponseReturnValue:
         if "more" in request.form or "back" in request.form:
-            return self.new()
+            return self._form()
         with flashing():
             order = _order()
             with service().db.read() as conn:
@@ -94,7 +97,7 @@ class BroadcastsView(Screen):
                 typed=_typed_order(),
                 once=secrets.token_hex(16),
             )
-        return self.new(), 422
+        return self._form(), 422
 
     @expose("/preview", methods=["POST"])
     @broadcaster
@@ -110,7 +113,7 @@ class BroadcastsView(Screen):
             once = Once(f"broadcast-{request.form['once']}", _typed_order())
             event_id = once.earlier(service()) or sending.start(service(), _order(), actor(), once)
             return self.go(".show", event_id=event_id)
-        return self.new(), 422
+        return self._form(), 422
 
     @expose("/<event_id>")
     @guards.staff(Permission.SEE_CHARTS)

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 from typing import Any, Literal
 
 from templates_store.errors import Invalid
-from templates_store.filters import as_text
+from templates_store.printing import as_text
 
 Kind = Literal["text", "number", "switch", "group", "list"]
 

@@ -23,7 +23,10 @@ class PolicyView(Screen):
 
     @expose("/")
     @guards.staff(Permission.ADMINISTER)
-    def index(self, channel: Channel | None = None, trial: Trial | None = None) -> str:
+    def index(self) -> str:
+        return self._page()
+
+    def _page(self, channel: Channel | None = None, trial: Trial | None = None) -> str:
         settings = service().settings
         with service().db.read() as conn:
             caps = get_caps(conn)
@@ -47,12 +50,12 @@ class PolicyView(Screen):
             if "save" not in request.form:
                 with service().db.read() as conn:
                     trial = try_caps(conn, channel, caps)
-                return self.index(channel, trial)
+                return self._page(channel, trial)
             with service().db.write() as conn:
                 change_caps(conn, {channel: caps}, actor())
             flash(f"Saved. {wording.CHANNELS[channel]} is {'capped' if caps else 'not capped'} from now on.", "good")
             return self.go()
-        return self.index(channel), 422
+        return self._page(channel), 422
 
 
 def _typed() -> list[tuple[str, str]]:

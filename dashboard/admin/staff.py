@@ -19,7 +19,10 @@ class StaffView(Screen):
 
     @expose("/")
     @guards.staff(Permission.ADMINISTER)
-    def index(self, **link: object) -> str:
+    def index(self) -> str:
+        return self._page()
+
+    def _page(self, **link: object) -> str:
         with service().db.read() as conn:
             return self.render("admin/staff.html", everyone=list_staff(conn), **link)
 
@@ -55,4 +58,4 @@ class StaffView(Screen):
         """Shown in this answer only: a flash would put the link into a cookie."""
         url = password_link(service(), staff)
         mailed = mail_link(service(), staff, url)
-        return self.index(holder=staff, url=url, mailed=mailed, lifetime=LIFETIMES[purpose_for(staff)])
+        return self._page(holder=staff, url=url, mailed=mailed, lifetime=LIFETIMES[purpose_for(staff)])

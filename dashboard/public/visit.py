@@ -12,6 +12,7 @@ from dashboard.public.words import LANGUAGES
 from pipeline.links import Link
 from pipeline.models.recipients import Recipient
 from templates_store.brand import get_brand
+from templates_store.document import split_mailbox
 from templates_store.locales import choose_locale, normal_locale
 
 REQUESTS_A_MINUTE = 60
@@ -62,6 +63,8 @@ def show(page: str, recipient: Recipient | None, status: int = 200, **values: An
     language = choose_locale(visitor_locale(recipient), LANGUAGES, "en")
     with service().db.read() as conn:
         brand = get_brand(conn)
+    if not brand.name and (sender := service().settings.email_from):
+        brand.name = split_mailbox(sender)[0]
     html = render_template(page, brand=brand, language=language, languages=LANGUAGES, say=LANGUAGES[language], **values)
     return make_response(html, status, HEADERS)
 

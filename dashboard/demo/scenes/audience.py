@@ -1,0 +1,121 @@
+"""Categories and choices, a finished broadcast and a scheduled one, and twelve comments that become one mail."""
+
+from dataclasses import replace
+from datetime import timedelta
+from random import Random
+from threading import Event as Flag
+
+from sqlalchemy import Connection, select, update
+
+from dashboard.demo.cast import PEOPLE
+from dashboard.demo.history import ACTOR
+from pipeline import clock, publishing
+from pipeline.broadcasts.sending import Order, start
+from pipeline.categories import describe_category
+from pipeline.changes import Change, apply_changes, change_some
+from pipeline.delivery.digests import send_now
+from pipeline.intake.events import Call, Once, accept
+from pipeline.intake.topics import create_topic, join_topic, rename_topic
+from pipeline.jobs import ALL_LANES
+from pipeline.models.events import Event
+from pipeline.models.messages import Message
+from pipeline.own_choices import CENTRE, ONE_CLICK
+from pipeline.preferences import change_preferences
+from pipeline.service import Service
+from templates_store.document import parse_document
+from templates_store.orm import Json, rows
+
+EDITOR, ZONE = "editor@example.com", "Europe/Prague"
+READERS, COMMENTED_ON = PEOPLE[100:260], PEOPLE[21]
+CATEGORIES = {
+    "news": (("News", "What is new, about once a month."), ("Novinky", "Co je nového, asi jednou za měsíc.")),
+    "comments": (("Comments", "Replies and mentions."), ("Komentáře", "Odpovědi a zmínky.")),
+    "orders": (("Orders", "Where your parcel is."), ("Objednávky", "Kde je vaše zásilka.")),
+    "account": (("Your account", "Tips for getting started."), ("Váš účet", "Rady do začátku.")),
+}
+LAUNCH = {
+    "headline": "Saved searches are here",
+    "text": "Save any search with one click, and we will tell you when something new matches it. It is on every plan.",
+    "button": "Try it",
+    "url": "https://example.com/searches",
+}
+WEBINAR = {
+    "headline": "Join our webinar on Thursday",
+    "text": "Thirty minutes on getting the most out of saved searches, with time for your questions at the end.",
+    "button": "Keep me a seat",
+    "url": "https://example.com/webinar",
+}
+_BODY = "<h1>{{ data.headline }}</h1><p>{{ data.text }}</p>"
+_BODY += '<p><a href="{{ data.url }}" data-button>{{ data.button }}</a></p>'
+ANNOUNCEMENT = {
+    "name": "Announcement",
+    "category": "news",
+    "sample": LAUNCH,
+    "tracking": {"clicks": True},
+    "content": {"en": {"email": {"format": "rich", "subject": "{{ data.headline }}", "body": _BODY}}},
+}
+REPLIES = ("Good point!", "I had the same trouble.", "Could you say more?", "That fixed it for me, thank you.")
+
+
+def seed(service: Service) -> None:
+    publishing.save(service, "announcement", parse_document(ANNOUNCEMENT), EDITOR)
+    publishing.publish(service, "announcement", EDITOR, as_admin=False, note="First version")
+    with service.db.write() as conn:
+        _topics_and_choices(conn)
+    launch = Order("Saved searches launch", "announcement", "newsletter", LAUNCH, ZONE)
+    sent, comments = start(service, launch, EDITOR, Once("demo-launch", {})), _twelve_comments(service)
+    _drain(service, "fan_out")
+    # A visitor should not have to wait for the template's delay, nor then for its window.
+    with service.db.write() as conn:
+        now = clock.now()
+        change_some(conn, [Message.event_id.in_(comments)], {"ready_at": now, "due_at": now}, now)
+    _drain(service, "email")
+    with service.db.write() as conn:
+        for digest_id in set(conn.scalars(select(Message.digest_id).where(Message.event_id.in_(comments)))):
+            if digest_id:
+                send_now(conn, digest_id)
+        _as_of_last_week(conn, sent)
+    morning = (clock.now().astimezone(clock.zone(ZONE)) + timedelta(days=3)).replace(hour=9, minute=0, second=0)
+    webinar = replace(launch, name="Webinar invitation", topic="customers", data=WEBINAR, send_at=morning)
+    start(service, webinar, EDITOR, Once("demo-webinar", {}))
+
+
+def _topics_and_choices(conn: Connection) -> None:
+    for key, texts in CATEGORIES.items():
+        for locale, (name, description) in zip(("en", "cs"), texts, strict=True):
+            describe_category(conn, key, locale, name, description, EDITOR)
+    rename_topic(conn, "customers", "All customers", EDITOR)
+    create_topic(conn, "newsletter", "Newsletter readers", EDITOR)
+    join_topic(conn, "newsletter", [person.id for person in READERS])
+    for person in READERS[::23]:
+        change_preferences(conn, person.id, {"choices": {"news": {"email": False}}}, ONE_CLICK)
+    for person in PEOPLE[300::40]:
+        change_preferences(conn, person.id, {"quiet_hours": {"from": "20:00", "to": "08:00"}}, CENTRE)
+
+
+def _twelve_comments(service: Service) -> list[str]:
+    common = {"template": "comment-reply", "to": [COMMENTED_ON.id], "references": ["twelve comments"]}
+    post = {"post_id": 77, "url": "https://example.com/p/77"}
+    replies = (post | {"author": PEOPLE[n].name, "excerpt": REPLIES[n % len(REPLIES)]} for n in range(12))
+    return [accept(service, Call.model_validate(common | {"data": data}), ACTOR) for data in replies]
+
+
+def _drain(service: Service, name: str) -> None:
+    next(lane for lane in ALL_LANES if lane.name == name).drain(service, Flag())
+
+
+def _as_of_last_week(conn: Connection, event_id: str) -> None:
+    """Moves the broadcast into the past, with what its readers have done since."""
+    chance, at, changes = Random(3), clock.now() - timedelta(days=6, hours=3), []
+    conn.execute(update(Event).filter_by(id=event_id).values(created_at=at, send_at=at, fanned_out_at=at))
+    for message in rows(conn, select(Message).filter_by(event_id=event_id).order_by(Message.recipient_id)):
+        values: Json = dict.fromkeys(("created_at", "ready_at", "due_at", "dated_at"), at)
+        values["history"] = [entry | {"at": at.isoformat()} for entry in message.history]
+        if message.status == "sent":
+            luck, later = chance.random(), at + timedelta(hours=2)
+            shares = {"opened_at": 0.2, "clicked_at": 0.14, "unsubscribed_at": 0.015}
+            values |= {"sent_at": at, **{mark: later for mark, share in shares.items() if luck < share}}
+            if "unsubscribed_at" in values and message.recipient_id:
+                change_preferences(conn, message.recipient_id, {"choices": {"news": {"email": False}}}, ONE_CLICK)
+        changes.append(Change(message, values))
+    apply_changes(conn, changes, at)
