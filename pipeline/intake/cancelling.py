@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, exists, func, select, tuple_, union_all, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select, union_all, update
 
 from pipeline import clock
-from pipeline.changes import change_some
+from pipeline.changes import Change, apply_changes, lock_messages
 from pipeline.db import batches
 from pipeline.intake.events import FAN_OUT
 from pipeline.intake.plan import Plan
@@ -21,6 +21,8 @@ from templates_store.orm import Json
 
 GONE = ("sending", "digested", "unknown", *TAKEN)
 AT_ONCE = 500
+# For a query about one event's messages. SQLite would rather take the index of statuses, and read every event's.
+UNINDEXED_STATUS = Message.status.concat("")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
     with service.db.read() as conn:
         return Cancellation(
             sum(conn.scalar(select(count)) or 0 for count in _counts_of_cancelled(plans)),
-            sum(conn.scalar(select(_stored(ids, Message.status.in_(GONE)))) or 0 for ids in batches(covered)),
+            sum(conn.scalar(select(_stored(ids, UNINDEXED_STATUS.in_(GONE)))) or 0 for ids in batches(covered)),
         )
 
 
@@ -81,19 +83,13 @@ def _mark(conn: Connection, which: ColumnElement[bool]) -> dict[str, Json]:
 
 
 def _skip_waiting(service: Service, event_ids: list[str]) -> None:
-    """Goes by key, since looking for the next waiting rows from the start would pass ever more cancelled ones."""
-    place = (Message.event_id, Message.id)
-    waiting = select(*place).where(Message.event_id.in_(event_ids), Message.status == "waiting").order_by(*place)
-    last: tuple[Any, ...] = ("", "")
-    while True:
-        with service.db.read() as conn:
-            found = conn.execute(waiting.where(tuple_(*place) > last).limit(AT_ONCE)).all()
-        if not found:
-            return
-        with service.db.write() as conn:
-            these = [Message.id.in_([each.id for each in found]), Message.status == "waiting"]
-            change_some(conn, these, becomes("skipped", "cancelled"), clock.now(), AT_ONCE)
-        last = tuple(found[-1])
+    """Lists them in one pass, and changes them in short transactions."""
+    waiting = select(Message.id).where(Message.event_id.in_(event_ids), UNINDEXED_STATUS == "waiting")
+    with service.db.read() as reading:
+        for ids in reading.scalars(waiting.execution_options(yield_per=AT_ONCE)).partitions():
+            with service.db.write() as conn:
+                still = (each for each in lock_messages(conn, ids).values() if each.status == "waiting")
+                apply_changes(conn, [Change(each, becomes("skipped", "cancelled")) for each in still], clock.now())
 
 
 def _counts_of_cancelled(plans: dict[str, Json]) -> Iterator[ColumnElement[int]]:

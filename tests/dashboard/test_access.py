@@ -3,8 +3,10 @@ import threading
 from datetime import timedelta
 
 import pyotp
+from click.testing import CliRunner
 
 from dashboard.auth.staff import find_staff
+from dashboard.cli import main
 from tests.site import PASSWORD, Visitor
 
 
@@ -110,3 +112,17 @@ def test_two_step_log_in_takes_each_code_once_and_cannot_be_guessed(site, clock)
     clock.shift(timedelta(minutes=16))
     site.staff("admin").submit(f"/admin/staff/{staff_id(site, 'editor')}", roles="editor", active="yes", undo="totp")
     assert log_in(site, address).location == "/admin/"
+
+
+def test_a_locked_out_admin_gets_a_link_from_the_command_line(site):
+    env = {f"ZVONEK_{name.upper()}": str(site.settings[name]) for name in ("data_dir", "secret_key", "public_url")}
+    assert CliRunner().invoke(main, ["staff", "reset", "admin@example.com"], env=env).exit_code == 1
+    printed = CliRunner().invoke(main, ["staff", "reset", site.add_staff("admin"), "--two-step-off"], env=env).stdout
+    assert "Your password is set" in Visitor(site.app).submit(link_in(printed), password=PASSWORD).text
+
+
+def test_no_invitation_is_mailed_past_the_allow_list(open_site, sendgrid):
+    admin = open_site(**sendgrid.settings, allow_list="@example.org").staff("admin")
+    assert "has not been mailed" in admin.submit("/admin/staff/", email="eva@example.com", roles="editor").text
+    assert "We have mailed" in admin.submit("/admin/staff/", email="eva@example.org", roles="editor").text
+    assert len(sendgrid.mails) == 1

@@ -11,6 +11,8 @@ from pipeline.intake.recipients import get_recipient
 from pipeline.links import Link
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient, RecipientChange
+from templates_store.brand import Brand
+from templates_store.shared_parts import write_part
 from tests.caller import COMMON_SETTINGS, email
 
 ONE_CLICK = {"List-Unsubscribe": "One-Click"}
@@ -145,3 +147,19 @@ def test_pages_speak_the_recipient_s_language_with_the_names_staff_gave(site, li
     page = visitor.get(preferences(site)["preferences_url"]).text
     assert '<html lang="cs">' in page and "Jednou měsíčně" in page
     assert "&lt;i&gt;News" in visitor.get(f"{link}?lang=en").text
+
+
+def test_pages_carry_the_brand_or_else_the_sender_s_name(site, link, visitor):
+    assert "Podpora, Účtárna" in visitor.get(link).text
+    with site.db.write() as conn:
+        write_part(
+            conn,
+            "brand",
+            "brand",
+            Brand(name="<Shop>", logo_url="https://example.com/a.png", colour="#ffee00"),
+            "tests",
+        )
+    page = visitor.get(link)
+    assert 'alt="&lt;Shop&gt;"' in page.text and "--brand: #ffee00; --on-brand: #1f2330" in page.text
+    assert "img-src https:" in page.headers["Content-Security-Policy"]
+    assert page.headers["Referrer-Policy"] == "no-referrer"
