@@ -129,7 +129,9 @@ def _digests(service: Service, cutoff: datetime, place: Json) -> Json | None:
 
 
 def _stray_receipts(service: Service, cutoff: datetime, place: Json) -> Json | None:
-    return _delete_some(service, Receipt, Receipt.message_id.is_(None), Receipt.received_at < cutoff)
+    # The record of a texted reply names nobody, and keeps a repeated START from undoing a later STOP.
+    stray = Receipt.message_id.is_(None), Receipt.kind.not_in(("stop", "start"))
+    return _delete_some(service, Receipt, *stray, Receipt.received_at < cutoff)
 
 
 def _tasks(service: Service, cutoff: datetime, place: Json) -> Json | None:

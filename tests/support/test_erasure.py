@@ -118,8 +118,7 @@ def test_an_erasure_during_a_send_leaves_the_message_bare_and_retries_nothing(si
     sendgrid.react = lambda mail: None
     site.send(site.template(), someone())
     assert site.states(event) == [("skipped", "cancelled")]
-    # A circuit holds its provider's last error, whomever that was about.
-    assert tables_holding(site, *TRACES) <= {"circuits"}
+    assert not tables_holding(site, *TRACES)
 
 
 @pytest.mark.both_databases
@@ -166,6 +165,10 @@ def test_erasure_knows_every_audit_entry_whose_subject_is_a_recipient():
     sources = [path.read_text() for package in ("dashboard", "pipeline") for path in (root / package).rglob("*.py")]
     nodes = (node for source in sources if "audit.record" in source for node in ast.walk(ast.parse(source)))
     calls = [node.args for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "audit.record"]
-    about_one = [each[2] for each in calls if any(word in ast.unparse(each[3]) for word in ("recipient", "person."))]
+    about_one = [
+        each[2]
+        for each in calls
+        if any(word in ast.unparse(each[3]) for word in ("recipient_id", "recipient.id", "person.id"))
+    ]
     written = {action.value for action in about_one if isinstance(action, ast.Constant)}
     assert written and written <= set(actions.ON_RECIPIENTS)

@@ -12,6 +12,7 @@ from pipeline.models.operations import Task
 from pipeline.models.tracking import Receipt
 from pipeline.privacy import bookmarks, purge, wiping
 from pipeline.tasks import cancel_task, start_task
+from pipeline.tracking.replies import obey_reply
 from tests.caller import email, someone
 from tests.fakes.sendgrid import HARD, refusal, told
 from tests.support.pages import tables_holding
@@ -107,6 +108,18 @@ def test_a_digest_is_purged_with_its_members_unless_it_is_evidence(site, sendgri
     assert [exists(site, event) for event in events] == [False, False, True, True]
     assert site.api("GET", f"/messages/{gone['id']}").status_code == 404
     assert site.message(kept)["content"] == kept["content"]
+
+
+def test_a_start_from_before_the_retention_still_cannot_undo_a_later_stop(site, clock):
+    def reply(reply_id, wish):
+        with site.db.write() as conn:
+            obey_reply(conn, "twilio", reply_id, "+420601123456", wish)
+
+    reply("first", "start"), reply("second", "stop")
+    clock.shift(PAST_RETENTION)
+    site.work()
+    reply("first", "start")
+    assert site.ok("GET", "/suppressions/+420601123456")["reason"] == "opt_out"
 
 
 def secret_template(site, **rules):
