@@ -17,7 +17,7 @@ from templates_store.spelling import did_you_mean
 from templates_store.tags import HiddenTags, Origin
 
 _SLOT = re.compile(r"\{\{-?\s*content\s*-?\}\}")
-_BODY_TAG = re.compile(r"""<body\b(?:[^<>"']|"[^"]*+"|'[^']*+')*+>""", re.IGNORECASE)
+_BODY_TAG = re.compile(r"<body\b[^<>]*+>", re.IGNORECASE)
 # The blank characters keep a mail client from running the body's first words on after the preheader.
 _PREHEADER = (
     '<div style="display:none;max-height:0;overflow:hidden;opacity:0;mso-hide:all">{}' + "&#847;&nbsp;" * 40 + "</div>"

@@ -14,9 +14,10 @@ from templates_store.tags import HiddenTags
 DEEPEST = 100
 RICH_TAGS = {"h1", "h2", "h3", "p", "strong", "em", "b", "i", "ul", "ol", "li", "blockquote", "br", "hr", "a", "img"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
-_INSIDE = r"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
-_ELEMENT = re.compile(rf"<(/?)([a-zA-Z][\w:-]*+)({_INSIDE})>")
-_START_OR_END = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)([^<>]*+)")
+_CLEAN_ELEMENT = re.compile(r'<(/?)(\w+)((?:[^>"]|"[^"]*+")*+)>')
+_COMMENT_OR_ELEMENT = re.compile(
+    r"""<!--.*?(?:-->|\Z)|<(/?)([^\W\d][\w:-]*+)((?:[^<>"']|"[^"]*+"|'[^']*+')*+)""", re.DOTALL
+)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CONTAINERS = "body|section|column|group|wrapper|hero|social|navbar|accordion|carousel"
 _BETWEEN_COMPONENTS = rf"(?:<mj-(?:{_CONTAINERS})(?![\w-])[^<>]*+>|</mj-[\w-]+>|<mj-[^<>]*/>)"
@@ -74,8 +75,8 @@ def _line(before: str, hidden: HiddenTags) -> int:
 
 def _check_depth(text: str, left_open: set[str]) -> None:
     depth = 0
-    for closing, name, rest in _START_OR_END.findall(_COMMENT.sub("", text)):
-        if name.lower() not in left_open and not rest.endswith("/"):
+    for closing, name, rest in _COMMENT_OR_ELEMENT.findall(text):
+        if name and name not in left_open and not rest.endswith("/"):
             depth = max(depth - 1, 0) if closing else depth + 1
         if depth > DEEPEST:
             raise BrokenTemplate(Problem(f"tags are nested more than {DEEPEST} deep; is a closing tag missing?"))
@@ -101,7 +102,7 @@ def rich_to_html(text: str, hidden: HiddenTags, brand: Brand, start: str) -> str
         return found[0] if closing or name not in styles else f'<{found[2]}{attributes} style="{styles[name]}">'
 
     # The visual editor sets a list item's text in a paragraph, whose margin would spread the list out.
-    return _ELEMENT.sub(styled, clean).replace(f'<li><p style="{styles["p"]}">', '<li><p style="margin:0 0 4px">')
+    return _CLEAN_ELEMENT.sub(styled, clean).replace(f'<li><p style="{styles["p"]}">', '<li><p style="margin:0 0 4px">')
 
 
 def _styles(brand: Brand, start: str) -> dict[str, str]:

@@ -18,7 +18,7 @@ _HABITS = {
     r"\{\{\s*>": f'`{{{{> …}}}}` {_FOREIGN} use a layout, or a phrase: `{{{{ t("key") }}}}`',
     r"\{\{\s*!": f"`{{{{! …}}}}` {_FOREIGN} write a comment as `{{# … #}}`",
     r"\{\{-?\s*[.$]\w": f"`{{{{ .Name }}}}` {_FOREIGN} write `{{{{ data.name }}}}`",
-    r"\|\s*\w+\s*:": f'`| filter: value` {_FOREIGN} use brackets, as in `| default("there")`',
+    r"\{\{[^{}]{0,200}\|\s*\w+\s*:": f'`| filter: value` {_FOREIGN} write `| default("there")`',
     r"\{%-?\s*(elsif|elseif|else if)\b": "write `{% elif … %}`",
     r"\{%-?\s*unless\b": f"`unless` {_FOREIGN} write `{{% if not … %}}` … `{{% endif %}}`",
     r"\{%-?\s*assign\b": f"`assign` {_FOREIGN} write `{{% set name = … %}}`",

@@ -51,7 +51,7 @@ class ReviewView(Screen):
         if not is_long:
             candidate.run()
         live, number = candidate.live, candidate.live_version or 0
-        before = live and Side(key, number, f"Live now (version {number})", live.document, live.compiled)
+        before = Side(key, number, f"Live now (version {number})", live.document, live.compiled) if live else None
         after = Side(key, candidate.source, "After publishing", candidate.document, candidate.compiled)
         context = {"candidate": candidate} if is_long else _verdict(candidate)
         return render_under(self, "templates", "review", comparison=compare(before, after), is_long=is_long, **context)

@@ -70,7 +70,7 @@ class Side:
         return url_for("review.frame", key=self.key, source=self.source, locale=place.locale, digest=digest)
 
     def wording(self, place: Place) -> dict[str, str]:
-        fields = self.rendered[place].fields
+        fields = {name: text.replace("\n\n", "\n") for name, text in self.rendered[place].fields.items()}
         return {"Text" if name == "text" else field_label(name): fields[name] for name in fields if name != "html"}
 
 

@@ -110,7 +110,7 @@ class Candidate:
         if not isinstance(self.source, int):
             close_request(conn, self.key, "refresh")
         if asked and asked.asked_by != actor:
-            note = f"{note} (asked for by {asked.asked_by})".strip()
+            note = f"{note or asked.note} (asked for by {asked.asked_by})".strip()
         if self.report.risks:
             note = f"{note} (forced past the checks)".strip()
         number = add_version(conn, self.key, self.document, self.compiled, actor, note)

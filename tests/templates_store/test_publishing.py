@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import update
 
 from pipeline import clock, publishing
+from pipeline.event_shapes import field_types
 from pipeline.models.events import Event
 from pipeline.publishing.candidates import Candidate
 from pipeline.publishing.shared_changes import WouldBreak
@@ -11,7 +12,7 @@ from templates_store.approvals import list_requests
 from templates_store.brand import Brand
 from templates_store.checks import child
 from templates_store.checks.urls import encode_urls
-from templates_store.drafts import get_template
+from templates_store.drafts import get_template, written_locales
 from templates_store.errors import BrokenTemplate, Conflict, Forbidden
 from templates_store.layouts import Layout
 from templates_store.phrases import Phrase
@@ -185,6 +186,24 @@ def test_starters_publish_without_a_warning(site):
     for key, document in STARTERS.items():
         publishing.save(site.service, key, document, "tests")
         assert warnings(site, key) == [], key
+        for part in candidate(site, key).compiled.parts.get("email", {}).values():
+            assert all("derived_text" in fields for fields in filter(None, (part.fields, part.digest)))
+
+
+@pytest.mark.both_databases
+def test_the_fields_of_real_events_are_named_with_their_types_and_no_values(site):
+    key = site.template()
+    site.post(key, someone(), data={"at": "2027-03-01", "n": None, "by": {"eva@example.com": 1}})
+    site.post(key, someone(), data={"n": 1.5, "items": [{"url": "https://example.com/"}]})
+    with site.db.read() as conn:
+        assert field_types(conn, key) == {
+            "at": "date",
+            "by": "object",
+            "items": "list",
+            "items[].url": "url",
+            "n": "number",
+        }
+        assert written_locales(conn) == ["en"]
 
 
 def test_the_urlencode_fix_changes_only_values_inside_a_url(site):

@@ -55,7 +55,7 @@ def test_an_editor_asks_and_an_admin_declines_then_approves(site):
     site.draft(email("Newer"), key, secret_fields=["code"])
     again = admin.submit(f"{review}/publish", seen=looked_at, note="Mine").text
     assert "Something changed" in again and "has edited the draft since" in again and 'value="Mine"' in again
-    history = admin.submit(f"{review}/publish", seen=seen(again), note="Clearer").text
+    history = admin.submit(f"{review}/publish", seen=seen(again)).text
     assert "Clearer (asked for by editor@example.com)" in history and subject(site, key) == "Newer"
 
 
