@@ -5,7 +5,7 @@ template's past only once the count is high enough to matter.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from weakref import WeakKeyDictionary
 
@@ -15,12 +15,11 @@ from pipeline.incidents.pauses import Scope, find_pause, hold
 from pipeline.models.events import Event
 from pipeline.models.incidents import PastPause
 from pipeline.models.messages import Message
+from pipeline.monitoring.thresholds import Thresholds, get_thresholds
 from pipeline.tracking.rollups import BUCKET_MINUTES, Selection, bucket_of, counters
 from templates_store.orm import rows
 
 ACTOR = "storm brake"
-FACTOR = 10
-FLOOR = 1000
 BUCKET = timedelta(minutes=BUCKET_MINUTES)
 HISTORY_NEEDED = timedelta(days=7)
 # Long enough to take in a monthly run.
@@ -35,6 +34,7 @@ BASELINE_LASTS = timedelta(minutes=10)
 
 @dataclass
 class _Gauge:
+    thresholds: Thresholds = field(default_factory=Thresholds)
     count: int = 0
     counted_at: datetime | None = None
     is_judged: bool = False
@@ -52,27 +52,29 @@ def watch(conn: Connection, made: dict[str, int], now: datetime) -> None:
     for key, count in sorted(made.items()):
         gauge = gauges[key]
         if not _is_fresh(gauge.counted_at, COUNT_LASTS, now):
-            gauge.count, gauge.counted_at, gauge.is_judged = _made_since(conn, key, now - BUCKET), now, False
+            gauge.thresholds, gauge.counted_at = get_thresholds(conn), now
+            gauge.count, gauge.is_judged = _made_lately(conn, key, gauge, now), "storm" in gauge.thresholds.off
         gauge.count += count
-        if gauge.count >= FLOOR and not gauge.is_judged:
+        if gauge.count >= gauge.thresholds.storm_messages and not gauge.is_judged:
             _judge(conn, key, gauge, count, now)
 
 
 def _judge(conn: Connection, key: str, gauge: _Gauge, adding: int, now: datetime) -> None:
     if not _is_fresh(gauge.busiest_at, BASELINE_LASTS, now):
         gauge.busiest, gauge.busiest_at = busiest_ten_minutes(conn, key, now), now
-    if gauge.busiest is None or gauge.count < FACTOR * gauge.busiest:
+    limit = max(gauge.thresholds.storm_messages, gauge.thresholds.storm_factor * (gauge.busiest or 0))
+    if gauge.busiest is None or gauge.count < limit:
         return
     scope, lately = Scope("storm", key), _past_storms(conn, key, now - OFF_AFTER_RELEASE)
     if find_pause(conn, str(scope)) or any(each.outcome == "released" for each in lately):
         gauge.is_judged = True
         return
     # The count in memory may include work that was rolled back, or a storm that has been dealt with.
-    limit, lifted_at = max(FLOOR, FACTOR * gauge.busiest), max((each.ended_at for each in lately), default=None)
+    lifted_at = max((each.ended_at for each in lately), default=None)
     if lifted_at and lifted_at >= bucket_of(now - BUCKET):
         gauge.count = _made_after(conn, key, lifted_at, limit) + adding
     else:
-        gauge.count = _made_since(conn, key, now - BUCKET) + adding
+        gauge.count = _made_lately(conn, key, gauge, now) + adding
     if gauge.count >= limit:
         note = f"{gauge.count:,} messages within 10 minutes. Its busiest 10 minutes before had {gauge.busiest:,}."
         hold(conn, scope, ACTOR, note)
@@ -83,12 +85,13 @@ def _is_fresh(at: datetime | None, lasts: timedelta, now: datetime) -> bool:
     return at is not None and abs(now - at) < lasts
 
 
-def _made_since(conn: Connection, key: str, since: datetime) -> int:
-    """From the start of the bucket that `since` is in, and without broadcasts."""
+def _made_lately(conn: Connection, key: str, gauge: _Gauge, now: datetime) -> int:
+    """In this bucket and the one before. Broadcasts are taken out once the count is high enough to matter."""
+    since = bucket_of(now - BUCKET)
     count = sum(_made_by_bucket(conn, Selection(since, template=key)).values())
-    if count < FLOOR:
+    if count < gauge.thresholds.storm_messages:
         return count
-    lately = (Event.broadcast, Event.template_key == key, Event.due_at >= bucket_of(since))
+    lately = (Event.broadcast, Event.template_key == key, Event.due_at >= since)
     return max(count - (conn.scalar(select(func.sum(Event.message_count)).where(*lately)) or 0), 0)
 
 

@@ -9,6 +9,7 @@ from pipeline import clock as time
 from pipeline.intake.events import Call, store_event
 from pipeline.models.tracking import Rollup
 from pipeline.monitoring import storm
+from pipeline.monitoring.thresholds import set_thresholds
 from pipeline.tracking.rollups import bucket_of
 from tests.caller import email, someone
 
@@ -16,8 +17,9 @@ HELD = ("waiting", "storm")
 
 
 @pytest.fixture(autouse=True)
-def scaled_down(monkeypatch, clock):
-    monkeypatch.setattr(storm, "FLOOR", 20)
+def scaled_down(site, clock):
+    with site.db.write() as conn:
+        set_thresholds(conn, {"storm_messages": 20}, "tests")
     clock.move_to(bucket_of(time.now()) + storm.BUCKET)
 
 
@@ -62,6 +64,12 @@ def test_the_brake_holds_the_excess_until_it_is_released(site, clock):
 def test_look_alikes_are_not_braked(site, size, history):
     assert site.counts(site.send(with_history(site, **history), *crowd(size))) == {"sent": size}
     assert not braked(site)
+
+
+def test_turning_the_storm_alert_off_turns_the_brake_off(site):
+    with site.db.write() as conn:
+        set_thresholds(conn, {"storm_messages": 20, "off": ["storm"]}, "tests")
+    assert site.counts(site.send(with_history(site), *crowd(20))) == {"sent": 20}
 
 
 def test_a_broadcast_neither_sets_the_brake_nor_is_held_by_it(site, clock):
