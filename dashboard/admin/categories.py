@@ -8,9 +8,9 @@ from dashboard import guards
 from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
 from dashboard.context import actor, service
-from dashboard.public.visit import TEST_HANDLE
 from dashboard.public.words import LANGUAGES
 from pipeline.categories import describe_category, list_categories, templates_by_category, texts_by_category
+from pipeline.editing import trial
 from templates_store.errors import NotFound
 from templates_store.locales import normal_locale
 
@@ -28,7 +28,7 @@ class CategoriesView(Screen):
                 categories=list_categories(conn, None),
                 templates=templates_by_category(conn),
                 texts=texts_by_category(conn),
-                sample_url=service().links.preferences_url(TEST_HANDLE),
+                sample_url=service().links.preferences_url(trial.NOBODY),
             )
 
     @expose("/<key>")

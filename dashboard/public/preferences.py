@@ -7,9 +7,10 @@ from flask import Blueprint, Response, request
 from pydantic import ValidationError
 
 from dashboard.context import service
-from dashboard.public.visit import TEST_HANDLE, notice, show, signed_link, visiting_link, visitor_locale
+from dashboard.public.visit import notice, show, signed_link, visiting_link, visitor_locale
 from pipeline import clock
 from pipeline.categories import list_categories
+from pipeline.editing import trial
 from pipeline.models.recipients import Recipient
 from pipeline.own_choices import Edit, apply_edit, find_by_handle, is_on, switching
 from pipeline.preferences import ANY, CATEGORY_LIMIT
@@ -28,7 +29,7 @@ REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "
 @signed_link(unsubscribes=False)
 def centre(token: str) -> Response:
     handle = visiting_link().handle
-    if handle == TEST_HANDLE:
+    if handle == trial.NOBODY:
         return _page(None)
     with service().db.read() as conn:
         recipient = find_by_handle(conn, handle)

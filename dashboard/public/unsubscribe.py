@@ -3,8 +3,9 @@
 from flask import Blueprint, Response, request
 
 from dashboard.context import service
-from dashboard.public.visit import TEST_HANDLE, notice, show, signed_link, visiting_link, visitor_locale
+from dashboard.public.visit import notice, show, signed_link, visiting_link, visitor_locale
 from pipeline.categories import list_categories, name_from_key
+from pipeline.editing import trial
 from pipeline.links import Link
 from pipeline.own_choices import CENTRE, ONE_CLICK, Edit, find_by_handle, is_on, unsubscribe
 
@@ -15,7 +16,7 @@ routes = Blueprint("unsubscribe", __name__)
 @signed_link(unsubscribes=True)
 def page(token: str) -> Response:
     link, undo = visiting_link(), Edit()
-    if link.handle == TEST_HANDLE:
+    if link.handle == trial.NOBODY:
         return notice("test")
     with service().db.read() as conn:
         recipient = find_by_handle(conn, link.handle)

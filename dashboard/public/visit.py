@@ -9,6 +9,7 @@ from dashboard.guards import Guard
 from dashboard.headers import PAGE_POLICY
 from dashboard.public.limits import PerMinute
 from dashboard.public.words import LANGUAGES
+from pipeline.editing import trial
 from pipeline.links import Link
 from pipeline.models.recipients import Recipient
 from templates_store.brand import get_brand
@@ -16,8 +17,6 @@ from templates_store.document import split_mailbox
 from templates_store.locales import choose_locale, normal_locale
 
 REQUESTS_A_MINUTE = 60
-TEST_HANDLE = "test"
-"""In the links of a test send, which belong to nobody."""
 
 HEADERS = {
     # The brand's logo lives elsewhere, and must not learn the link.
@@ -32,7 +31,7 @@ def signed_link(*, unsubscribes: bool) -> Guard:
 
     def check() -> Response | None:
         link = service().links.read((request.view_args or {})["token"])
-        if link and unsubscribes and link.handle != TEST_HANDLE and not (link.channel and link.categories):
+        if link and unsubscribes and link.handle != trial.NOBODY and not (link.channel and link.categories):
             link = None
         g.link = link
         # A mailbox provider posts for thousands of people from a few addresses, and may not try again.
