@@ -21,14 +21,16 @@ export function TextField({ label, aside, problems = [], ...props }) {
   );
 }
 
-export function TextBox({ label, value = "", onChange, problems = [], around = value, tools, ...options }) {
+export function TextBox({ label, value = "", onChange, problems = [], around = "", tools, ...options }) {
   const { language, oneLine, readOnly, placeholder, autofocus } = options;
   const [host, view] = [useRef(), useRef()];
   const latest = useLatest({ onChange, place: useContext(Place), around, value });
   const [picking, setPicking] = useState();
 
+  const before = () => latest.current.around + view.current.state.sliceDoc(0, view.current.state.selection.main.from);
+
   useLayoutEffect(() => {
-    const variables = () => catalog(latest.current.place, latest.current.around);
+    const variables = () => catalog(latest.current.place, before());
     function report({ docChanged, state }) {
       if (docChanged && state.sliceDoc() !== latest.current.value) latest.current.onChange(state.sliceDoc());
     }
@@ -89,7 +91,7 @@ export function TextBox({ label, value = "", onChange, problems = [], around = v
       )}
       <div ref={host} onClick={clicked} />
       {!language && !readOnly && <IconButton icon="braces" label={`Insert a variable into ${label}`} onClick={pick} />}
-      {picking && createPortal(<VariableDialog tag={picking.tag} text={around} onDone={picked} />, document.body)}
+      {picking && createPortal(<VariableDialog tag={picking.tag} text={before()} onDone={picked} />, document.body)}
     </div>
   );
 }

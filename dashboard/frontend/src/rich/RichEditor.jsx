@@ -14,12 +14,12 @@ export function RichEditor({ label, value, onChange, readOnly, tools }) {
   const [editor, setEditor] = useState();
   const [dialog, setDialog] = useState();
   const [, redraw] = useState();
-  const ask = (draw) => setDialog({ draw });
+  const ask = (draw, $place = editor.state.selection.$from) => setDialog({ draw, inside: actions.tagsAround($place) });
 
   function clicked(editor, target) {
     if (target.matches(".logic > .logic-label")) {
-      const inside = editor.view.posAtDOM(target.nextElementSibling, 0);
-      return ask(actions.changeLogic(editor, actions.logicAround(editor.state.doc.resolve(inside))));
+      const $inside = editor.state.doc.resolve(editor.view.posAtDOM(target.nextElementSibling, 0));
+      return ask(actions.changeLogic(editor, actions.logicAround($inside)), $inside);
     }
     const action = actions[target.dataset.node];
     if (!action) return;
@@ -52,7 +52,7 @@ export function RichEditor({ label, value, onChange, readOnly, tools }) {
       {ready && <Toolbar editor={editor} ask={ask} tools={tools} />}
       <div ref={host} onClick={({ target }) => ready && clicked(editor, target)} />
       {ready && <Context editor={editor} ask={ask} />}
-      {dialog?.draw(value, () => setDialog(null))}
+      {dialog?.draw(dialog.inside, () => setDialog(null))}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-// What the toolbar's dialogs do to the document. Each returns a dialog to draw, given `{text, close}`.
+// What the toolbar's dialogs do to the document. Each returns a dialog to draw, given the tags around the cursor and a way to close.
 import { VariableDialog } from "../variables/VariableDialog.jsx";
 import { ImageDialog, LinkDialog, LogicDialog } from "./dialogs.jsx";
 
@@ -83,3 +83,7 @@ export function logicAround($place) {
   for (let depth = $place.depth; depth > 0; depth--) if ($place.node(depth).attrs.open) return $place.before(depth);
   return null;
 }
+
+/** The opening tags of all the logic blocks around a place. */
+export const tagsAround = ($place) =>
+  Array.from({ length: $place.depth }, (_, depth) => $place.node(depth + 1).attrs.open ?? "").join("");

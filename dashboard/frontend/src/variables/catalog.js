@@ -2,7 +2,7 @@
 import { createContext } from "preact";
 import { boot } from "../boot.js";
 import { isObject, valueAt, withValue } from "../draft/paths.js";
-import { TAG, quote, readLoop } from "./tags.js";
+import { TAG, keyword, quote, readLoop } from "./tags.js";
 
 /** `{draft, locale, digest}`: where the field being edited lives. */
 export const Place = createContext();
@@ -64,12 +64,21 @@ function digestVariables(sample) {
   ].map((each) => ({ ...each, group: "Digest" }));
 }
 
-/** `text` is searched for loops, whose items are offered first. */
+function openLoops(text) {
+  const open = [];
+  for (const tag of text.match(new RegExp(TAG, "g")) ?? []) {
+    if (keyword(tag) === "for") open.push(readLoop(tag));
+    if (keyword(tag) === "endfor") open.pop();
+  }
+  return open.filter(Boolean);
+}
+
+/** `text` is what comes before the cursor. The items of the loops that it leaves open are offered first. */
 export function catalog({ draft, digest }, text = "") {
   const sample = draft.document.sample ?? {};
   const seen = unsampled(sample).map((each) => ({ ...each, group: "Event", example: `In real events: ${each.type}` }));
   const all = [...(digest ? digestVariables(sample) : []), ...walk(sample, "data", "Event"), ...seen, ...GENERAL];
-  for (const { name, path } of (text.match(new RegExp(TAG, "g")) ?? []).map(readLoop).filter(Boolean)) {
+  for (const { name, path } of openLoops(text)) {
     const first = all.find((each) => each.path === path)?.value?.[0];
     if (first !== undefined) all.unshift(...walk(first, name, `Each ${name}`));
   }
