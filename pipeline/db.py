@@ -96,7 +96,7 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
-        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "analysis_limit=1000"):
+        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

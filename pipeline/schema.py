@@ -35,6 +35,8 @@ def migrate(db: Database) -> None:
     with _alone(db) as conn:
         if _revision(conn) != _head():
             command.upgrade(alembic_config(conn), "head")
+            if db.embedded:
+                _describe_indexes(conn)
 
 
 def require_current(db: Database) -> None:
@@ -45,6 +47,18 @@ def require_current(db: Database) -> None:
         migrate(db)
     elif found != _head():
         raise WrongSchema(f"The database is at schema {found} and this release needs {_head()}. Run `zvonek migrate`.")
+
+
+def _describe_indexes(conn: Connection) -> None:
+    """Tells SQLite's planner that many messages share a status or a template, which it would not assume.
+
+    Fixed figures, since a real ANALYZE of a small table would have it scan that table after a large fan-out.
+    """
+    conn.exec_driver_sql("ANALYZE sqlite_master")
+    for index in ("ix_messages_status_dated_at", "ix_messages_template_key_dated_at"):
+        conn.exec_driver_sql("DELETE FROM sqlite_stat1 WHERE idx = ?", (index,))
+        conn.exec_driver_sql("INSERT INTO sqlite_stat1 VALUES ('messages', ?, '1000000 20000 1')", (index,))
+    conn.exec_driver_sql("ANALYZE sqlite_master")
 
 
 def _head() -> str | None:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 from pipeline import clock
 from pipeline.broadcasts.sending import get_broadcast_event, has_begun, pause_scope
 from pipeline.incidents.pauses import list_pauses
-from pipeline.intake.cancelling import UNINDEXED_STATUS, messages_to_come
+from pipeline.intake.cancelling import messages_to_come
 from pipeline.intake.plan import Plan
 from pipeline.models.audience import Broadcast
 from pipeline.models.events import Event
@@ -75,7 +75,7 @@ def report_of(conn: Connection, event: Event) -> Report:
     outcomes = event_outcomes(conn, event)
     to_come = conn.scalar(select(messages_to_come([event.id], channels))) or 0
     counted = select(*(func.count(getattr(Message, f"{mark}_at")) for mark in MARKS))
-    marks = conn.execute(counted.where(Message.event_id == event.id, UNINDEXED_STATUS.in_(TAKEN))).one()
+    marks = conn.execute(counted.where(Message.event_id == event.id, Message.status.in_(TAKEN))).one()
     return Report(outcomes, to_come, Counter(dict(zip(MARKS, marks, strict=True))))
 
 

@@ -21,8 +21,6 @@ from templates_store.orm import Json
 
 GONE = ("sending", "digested", "unknown", *TAKEN)
 AT_ONCE = 500
-# For a query about one event's messages. SQLite would rather take the index of statuses, and read every event's.
-UNINDEXED_STATUS = Message.status.concat("")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
     with service.db.read() as conn:
         return Cancellation(
             sum(conn.scalar(select(count)) or 0 for count in _counts_of_cancelled(plans)),
-            sum(conn.scalar(select(_stored(ids, UNINDEXED_STATUS.in_(GONE)))) or 0 for ids in batches(covered)),
+            sum(conn.scalar(select(_stored(ids, Message.status.in_(GONE)))) or 0 for ids in batches(covered)),
         )
 
 
@@ -84,7 +82,7 @@ def _mark(conn: Connection, which: ColumnElement[bool]) -> dict[str, Json]:
 
 def _skip_waiting(service: Service, event_ids: list[str]) -> None:
     """Lists them in one pass, and changes them in short transactions."""
-    waiting = select(Message.id).where(Message.event_id.in_(event_ids), UNINDEXED_STATUS == "waiting")
+    waiting = select(Message.id).where(Message.event_id.in_(event_ids), Message.status == "waiting")
     with service.db.read() as reading:
         for ids in reading.scalars(waiting.execution_options(yield_per=AT_ONCE)).partitions():
             with service.db.write() as conn:

@@ -22,3 +22,23 @@ def test_a_database_of_a_newer_release_is_refused(site, start):
         conn.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(WrongSchema, match="newer release"):
         start(site.db)
+
+
+@pytest.mark.parametrize(
+    ("condition", "index"),
+    [
+        (
+            f"status = 'waiting' AND id IN ({', '.join(repr(str(n)) for n in range(500))})",
+            "sqlite_autoindex_messages_1",
+        ),
+        ("status = 'waiting' AND event_id = 'e'", "event_id"),
+        ("status = 'sending' AND lease_until < '2027'", "ix_messages_status_dated_at"),
+        ("status = 'waiting' AND NOT held AND channel = 'email' AND priority = 1", "ix_messages_queued"),
+    ],
+    ids=["ids", "event", "status", "queue"],
+)
+def test_sqlite_reads_a_statuss_whole_backlog_only_when_nothing_narrower_is_given(site, condition, index):
+    with site.db.read() as conn:
+        assert (
+            index in conn.exec_driver_sql(f"EXPLAIN QUERY PLAN SELECT * FROM messages WHERE {condition}").one().detail
+        )
