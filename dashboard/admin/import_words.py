@@ -68,5 +68,6 @@ def countries() -> dict[str, str]:
 def problem(text: str) -> str:
     """A row's refusal as a sentence, with its field as the screen names it."""
     field, _, rest = text.partition(": ")
-    text = f"{FIELDS[field]}: {rest}" if field in FIELDS else text
+    if field in FIELDS:
+        text = rest if rest.startswith("not a") else f"{FIELDS[field]}: {rest}"
     return text[:1].upper() + text[1:].removesuffix(".") + "."

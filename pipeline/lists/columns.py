@@ -62,7 +62,7 @@ def title(header: Sequence[str], index: int) -> str:
 
 
 def _named_field(kind: Kind, name: str) -> str | None:
-    if not slug(name) or name in REFUSAL_COLUMNS:
+    if not slug(name) or name in (*REFUSAL_COLUMNS, IGNORED):
         return IGNORED
     return field if (field := field_named(name)) in FIELDS[kind] else None
 

@@ -47,18 +47,18 @@ class PeopleBatch:
         self._job, self._rows = job, rows
         self._entries: dict[int, Entry] = {}
         self._problems: dict[int, str] = {}
-        self._stopped: dict[int, tuple[str, Evidence]] = {}
+        self._leavers: dict[int, Evidence] = {}
         for row in rows:
             try:
                 self._entries[row.number] = read_entry(job, row)
             except BadRow as problem:
                 self._problems[row.number] = str(problem)
-            # Even of a row that is refused: a bad phone number must not keep mailable someone who has left.
-            if (evidence := stated_evidence(job, row)) and (key := self._email_key(row)):
-                self._stopped[row.number] = key, evidence
+            if evidence := stated_evidence(job, row):
+                self._leavers[row.number] = evidence
         self._known: dict[str, _Known] = {}
         self._holders: dict[str, set[str]] = defaultdict(set)
         self._to_save: list[Person] = []
+        self._to_suppress: list[tuple[str, Evidence]] = []
         self._accepted: list[str] = []
         self._heirs: dict[str, set[str]] = defaultdict(set)
 
@@ -74,12 +74,16 @@ class PeopleBatch:
         inherit_opt_outs(conn, self._heirs, origin)
         if self._job.topic and self._accepted:
             join_topic(conn, self._job.topic, self._accepted)
-        for key, evidence in sorted(self._stopped.values(), key=lambda stop: stop[0]):
+        for key, evidence in sorted(self._to_suppress, key=lambda stop: stop[0]):
             suppress(conn, key, evidence)
         return results
 
     def _email_key(self, row: Row) -> str | None:
-        return parse_email(bare_email(self._job.values(row).get("email", ""))).key
+        """The row's own address, or else that of the recipient it names."""
+        values, entry = self._job.values(row), self._entries.get(row.number)
+        known = self._known.get(entry.person.id if entry else values.get("id", ""))
+        stored = parse_email(known.keys.get("email") or "").key if known else None
+        return parse_email(bare_email(values.get("email", ""))).key or stored
 
     def _load(self, conn: Connection, *, lock: bool) -> None:
         for name, column in (("email", Recipient.email_key), ("phone", Recipient.phone_key)):
@@ -87,6 +91,7 @@ class PeopleBatch:
                 for key, recipient_id in conn.execute(select(column, Recipient.id).where(column.in_(keys))):
                     self._holders[str(key)].add(recipient_id)
         ids = {entry.person.id for entry in self._entries.values()}
+        ids |= {self._job.values(row).get("id", "") for row in self._rows if row.number in self._leavers}
         ids.update(*(holders for holders in self._holders.values() if len(holders) == 1))
         self._known = {each.id: _Known.of(each) for each in find_recipients(conn, ids, lock=lock).values()}
 
@@ -97,7 +102,11 @@ class PeopleBatch:
             result = self._take(row, self._entries[row.number])
         except BadRow as problem:
             result = Result(row, "refused", str(problem))
-        return result._replace(also=(*result.also, "suppressed")) if row.number in self._stopped else result
+        # Even of a row that is refused: a bad phone number must not keep mailable someone who has left.
+        if row.number in self._leavers and (key := self._email_key(row)):
+            self._to_suppress.append((key, self._leavers[row.number]))
+            return result._replace(also=(*result.also, "suppressed"))
+        return result
 
     def _take(self, row: Row, entry: Entry) -> Result:
         person = entry.person

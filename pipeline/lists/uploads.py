@@ -79,7 +79,8 @@ def refused_rows(db: Database, import_id: str) -> Iterator[Row]:
 
 def refused_table(db: Database, found: Import) -> Iterator[list[str]]:
     """The file's own columns after two of ours, which an import of the mended file passes over."""
-    yield [*REFUSAL_COLUMNS, *found.job["header"]]
+    header = found.job["header"]
+    yield [*REFUSAL_COLUMNS, *(header if any(header) else found.job["fields"])]
     yield from ([str(each.number), each.problem, *each.cells] for each in refused_rows(db, found.id))
 
 

@@ -133,6 +133,13 @@ def test_those_who_left_mailchimp_do_not_become_mailable(site, load, name, colum
     assert site.outcome(site.template(), someone(email="a@example.com"))["reason"] == (reason and "suppressed")
 
 
+def test_a_row_that_says_who_has_left_by_id_alone_stops_their_stored_address(site, load):
+    for each in "abc":
+        site.ok("PUT", f"/recipients/{each}", {"email": f"{each}@example.com"})
+    load("id,subscribed,phone\na,no,\nb,no,bad\nc,yes,\n")
+    assert [site.api("GET", f"/suppressions/{each}@example.com").status_code for each in "abc"] == [200, 200, 404]
+
+
 @pytest.mark.both_databases
 def test_an_export_is_text_in_a_spreadsheet_and_unchanged_on_return(site, load, monkeypatch):
     monkeypatch.setattr("pipeline.lists.exports.PAGE", 2)
