@@ -2,9 +2,19 @@
 
 import hashlib
 import hmac
+import re
 from dataclasses import dataclass
 
 from itsdangerous import BadSignature, Signer
+
+from templates_store.masking import MASK
+
+_TOKEN = re.compile(r"(?<=/unsubscribe/|/preferences/)[\w~.%-]+")
+
+
+def mask_links(words: str) -> str:
+    """For a provider's or a mail server's words, which may quote the mail."""
+    return _TOKEN.sub(MASK, words)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pipeline.clock import Moment
 from pipeline.status import STATUSES, Status
 from pipeline.support.reading import readable_content
 from pipeline.tracking.lookup import MessageFilter, get_message, list_messages, message_history
-from pipeline.tracking.rollups import Selection, totals
+from pipeline.tracking.rollups import Selection, exact_totals
 from templates_store.document import Channel
 
 api = APIBlueprint("messages_api", __name__, tag="Messages")
@@ -68,7 +68,7 @@ class MessageList(Listing[MessageOut]):
 class StatsQuery(Input):
     template: str | None = None
     channel: Channel | None = None
-    since: Moment | None = Field(None, description="Rounded down to five minutes.")
+    since: Moment | None = None
 
 
 class Stats(Output):
@@ -110,6 +110,6 @@ def read_message(message_id: str) -> WholeMessage:
 def read_stats(query: StatsQuery) -> Stats:
     """Count messages by their present status"""
     with service().db.read() as conn:
-        sums = totals(conn, Selection(**query.model_dump()))
+        sums = exact_totals(conn, Selection(**query.model_dump()))
     marks = {name: sums[name] for name in Stats.model_fields if name != "counts"}
     return Stats(counts={status: sums[status] for status in STATUSES}, **marks)

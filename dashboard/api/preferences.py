@@ -1,7 +1,7 @@
 from apiflask import APIBlueprint
 from pydantic import Field
 
-from dashboard.api.common import Input, Listing, Output, scope
+from dashboard.api.common import Listing, Output, Paging, scope
 from dashboard.context import actor, service
 from pipeline.categories import list_categories
 from pipeline.intake.recipients import Origin, get_recipient
@@ -18,7 +18,8 @@ class PreferencesOut(Output):
     preferences_url: str = Field(description="The person's own preference centre. Whoever has it can change them.")
 
 
-class CategoryQuery(Input):
+class CategoryQuery(Paging):
+    limit: int = Field(500, ge=1, le=500)
     locale: Locale | None = None
 
 
@@ -69,4 +70,6 @@ def patch_preferences(recipient_id: str, patch: PreferencesPatch) -> Preferences
 def read_categories(query: CategoryQuery) -> Categories:
     """List the categories, for an app's own preferences screen"""
     with service().db.read() as conn:
-        return Categories(items=[CategoryOut.model_validate(each) for each in list_categories(conn, query.locale)])
+        rest = [each for each in list_categories(conn, query.locale) if each.key > (query.cursor or "")]
+    items = [CategoryOut.model_validate(each) for each in sorted(rest, key=lambda each: each.key)[: query.limit]]
+    return Categories(items=items, next=items[-1].key if len(rest) > query.limit else None)

@@ -96,7 +96,7 @@ def _waiting_members(conn: Connection, digest_ids: list[str]) -> Iterator[list[M
 
 
 def _sifted(member: Case, tally: _Tally, now: datetime) -> list[tuple[Message, Json]]:
-    times = times_from(member, tally.digest.message.ready_at)
+    times = _times(member, tally)
     member.message.expires_at = times["expires_at"]
     verdict = decide(member, now, FOR_MEMBERS)
     if verdict.action != "send":
@@ -106,5 +106,10 @@ def _sifted(member: Case, tally: _Tally, now: datetime) -> list[tuple[Message, J
     return tally.add(member)
 
 
+def _times(member: Case, tally: _Tally) -> Json:
+    """One that joined an overdue digest counts from its own time, not from the digest's."""
+    return times_from(member, max(tally.digest.message.ready_at, member.message.ready_at))
+
+
 def _by_itself(member: Case, tally: _Tally) -> Json:
-    return becomes("waiting", "queued", alone=True, digest_id=None, **times_from(member, tally.digest.message.ready_at))
+    return becomes("waiting", "queued", alone=True, digest_id=None, **_times(member, tally))

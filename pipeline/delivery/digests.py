@@ -53,7 +53,7 @@ def join(conn: Connection, joining: Sequence[tuple[Case, Verdict]], now: datetim
             continue
         cases, verdict = [case for case, _ in group], group[0][1]
         if key in ours:
-            put_off.append((digest := ours[key], _grown(ours[key], cases, verdict)))
+            put_off.append((digest := ours[key], _grown(ours[key], cases, verdict, now)))
         else:
             new.append(digest := _opened(key, cases, verdict, now))
         member = becomes("waiting", "cap" if verdict.reason == "cap" else "digest", held=True, digest_id=digest.id)
@@ -115,7 +115,7 @@ def _opened(key: str, cases: list[Case], verdict: Verdict, now: datetime) -> Mes
     )
 
 
-def _grown(digest: Message, cases: list[Case], verdict: Verdict) -> Json:
+def _grown(digest: Message, cases: list[Case], verdict: Verdict, now: datetime) -> Json:
     """Only what differs, so that most joins write nothing to the digest."""
     closes, rule = digest.ready_at, cases[0].rule
     if (
@@ -127,7 +127,7 @@ def _grown(digest: Message, cases: list[Case], verdict: Verdict) -> Json:
     ):
         closes = max(closes, min(verdict.until, digest.created_at + parse_duration(rule.digest.max_window)))
     values: Json = {
-        "expires_at": max(digest.expires_at, _last_expiry(cases, closes)),
+        "expires_at": max(digest.expires_at, _last_expiry(cases, max(closes, now))),
         "pinned": digest.pinned or any(case.message.pinned for case in cases),
         **({"ready_at": closes, "due_at": closes} if closes != digest.ready_at else {}),
     }

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pipeline.addresses import wire_email
 from pipeline.db import storable
 from pipeline.delivery.content import Script
+from pipeline.links import mask_links
 from pipeline.providers.protocol import Answer, Outgoing, Provider
 from pipeline.rules.case import Case
 from templates_store.errors import BrokenTemplate
-from templates_store.masking import MASK, scrub
+from templates_store.masking import scrub
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +76,4 @@ def _outgoing(parcel: Parcel) -> Outgoing:
 
 
 def _safe(parcel: Parcel, words: str) -> str:
-    for name in ("unsubscribe_url", "preferences_url"):
-        words = words.replace(parcel.script.variables[name], MASK)
-    return storable(scrub(words, parcel.script.variables["data"], parcel.case.live.secret_fields), 1000)
+    return storable(scrub(mask_links(words), parcel.script.variables["data"], parcel.case.live.secret_fields), 1000)

@@ -66,10 +66,16 @@ def release_after_outage(service: Service) -> None:
 
 
 def _release(service: Service, held: list[Condition], states: set[str]) -> None:
-    if states != {"open"} and _any(service, held):
-        most = RELEASED_FOR_A_TRIAL if states and "closed" not in states else 50_000
-        for priority in PRIORITIES.values():
-            sweep(service, [*held, Message.priority == priority], BACK_IN_QUEUE, most)
+    if states == {"open"} or not _any(service, held):
+        return
+    if states and "closed" not in states:
+        # The least tried, or a few addresses that always fail would be every trial and keep the circuit open.
+        with service.db.peek() as conn:
+            fewest = conn.scalar(select(func.min(Message.attempts)).where(*held))
+        sweep(service, [*held, Message.attempts == fewest], BACK_IN_QUEUE, RELEASED_FOR_A_TRIAL)
+        return
+    for priority in PRIORITIES.values():
+        sweep(service, [*held, Message.priority == priority], BACK_IN_QUEUE)
 
 
 def release_after_pause(service: Service) -> None:

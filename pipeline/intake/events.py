@@ -37,7 +37,7 @@ _ADDRESSEE, _REFERENCE = (insert(Event.metadata.tables[name]) for name in ("addr
 class Call(BaseModel):
     """What happened, and who should hear of it."""
 
-    model_config = ConfigDict(extra="forbid", populate_by_name=True, title="Event")
+    model_config = ConfigDict(extra="forbid", title="Event")
 
     template: IdText
     data: Json | None = None

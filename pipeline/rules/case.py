@@ -19,7 +19,8 @@ class Usage:
 
     caps: list[Cap]
     sent: list[datetime] = field(default_factory=list)
-    overflow_waits: bool = False
+    overflow_waits: set[str | None] = field(default_factory=set)
+    """The address keys for which a digest of the overflow is open."""
 
 
 @dataclass(slots=True)

@@ -45,7 +45,13 @@ _READ = (
 )
 _RECENT = Prepared[Message](
     select(
-        Message.recipient_id, Message.device_id, Message.dated_at, Message.status, Message.reason, Message.digest_key
+        Message.recipient_id,
+        Message.device_id,
+        Message.dated_at,
+        Message.status,
+        Message.reason,
+        Message.address_key,
+        Message.digest_key,
     ).where(
         among(Message.recipient_id, "ids"),
         Message.dated_at > bindparam("since"),
@@ -143,4 +149,4 @@ def add_usage(conn: Connection, cases: Sequence[Case], caps: list[Cap], now: dat
             if other.status in (*TAKEN, "sending", "unknown"):
                 usage.sent.append(other.dated_at)
             elif other.reason == "cap" and (other.digest_key or "").startswith("cap:"):
-                usage.overflow_waits = True
+                usage.overflow_waits.add(other.address_key)

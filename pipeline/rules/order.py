@@ -98,7 +98,7 @@ def cap(case: Case, now: datetime) -> Verdict | None:
         return None
     until = next_allowed(case.usage.caps, case.usage.sent, now)
     # A newcomer must not take the place that the earlier overflow is waiting for.
-    is_behind = case.usage.overflow_waits and may_be_digested(case)
+    is_behind = case.address_key in case.usage.overflow_waits and may_be_digested(case)
     return Verdict("wait", "cap", until) if until > now or is_behind else None
 
 

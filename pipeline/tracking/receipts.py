@@ -12,6 +12,7 @@ from pipeline import clock
 from pipeline.addresses import parse_address
 from pipeline.changes import Change, apply_changes, becomes, lock_messages
 from pipeline.db import batches, storable
+from pipeline.links import mask_links
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.tracking import Receipt
@@ -48,7 +49,7 @@ def apply_reports(conn: Connection, provider: str, reports: Sequence[Report]) ->
     fresh = _store_new(conn, provider, _scrubbed(conn, reports, messages), messages, now)
     by_message: dict[str, list[Report]] = defaultdict(list)
     for report in fresh:
-        if (message := messages.get(report.message_id or "")) and not _predates_replay(report, message):
+        if (message := messages.get(report.message_id or "")) and _is_about_this_send(report, message):
             by_message[message.id].append(report)
     changes = (Change(messages[each], _folded(messages[each], told)) for each, told in by_message.items())
     for message in apply_changes(conn, (change for change in changes if change.values), now):
@@ -83,7 +84,7 @@ def _scrubbed(conn: Connection, reports: Sequence[Report], messages: dict[str, M
     data = dict(conn.execute(select(Event.id, Event.data).where(Event.id.in_(fields))).all()) if fields else {}
     cleaned = []
     for report in reports:
-        message, detail = messages.get(report.message_id or ""), storable(report.detail, 1000)
+        message, detail = messages.get(report.message_id or ""), storable(mask_links(report.detail), 1000)
         if message and not message.recipient_id:
             detail = ""
         elif message and message.event_id in data:
@@ -112,6 +113,19 @@ def _store_new(
     return [by_id[receipt_id] for receipt_id in stored]
 
 
+def _address_key(report: Report, message: Message | None) -> str | None:
+    """The address that the report is about, which after a replay need not be the message's present one."""
+    ours = message.address_key if message else None
+    if not report.address or report.address.lower() == ours:
+        return ours
+    return parse_address(report.address).key or ours
+
+
+def _is_about_this_send(report: Report, message: Message) -> bool:
+    was_readdressed = message.attempts > 1 and message.address_key not in (None, _address_key(report, message))
+    return not was_readdressed and not _predates_replay(report, message)
+
+
 def _predates_replay(report: Report, message: Message) -> bool:
     # Providers round their times down to the second, so while the replay still waits, nothing can be about it.
     if message.replayed_at is None:
@@ -137,9 +151,10 @@ def _folded(message: Message, reports: list[Report]) -> Json:
 
 def _suppress_for(conn: Connection, provider: str, report: Report, message: Message | None) -> None:
     reason = report.suppress_as or SUPPRESSES.get(report.kind)
-    key = reason and ((message and message.address_key) or parse_address(report.address or "").key)
-    if reason and key:
+    if reason and (key := _address_key(report, message)):
         # Evidence is never older than its message, whatever the rounding of the provider's clock.
-        at = max(report.at, message.sent_at or message.dated_at) if message else report.at
+        at = report.at
+        if message and _is_about_this_send(report, message):
+            at = max(at, message.sent_at or message.dated_at)
         evidence = Evidence(reason, at, provider, report.detail, message.id if message else None)
         suppress(conn, key, evidence, erased=bool(message and not message.recipient_id))

@@ -12,8 +12,8 @@ A message counts under its `dated_at`, in these measures:
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -177,3 +177,19 @@ def totals_by(conn: Connection, selection: Selection, *names: str) -> dict[tuple
 
 def totals(conn: Connection, selection: Selection) -> Counter[str]:
     return totals_by(conn, selection).get((), Counter())
+
+
+def exact_totals(conn: Connection, selection: Selection) -> Counter[str]:
+    """Statuses and marks from the very moment `since`: its own bucket, which cannot be split, is read from the rows."""
+    since = selection.since
+    if since is None or since == bucket_of(since):
+        return totals(conn, selection)
+    whole_from = bucket_of(since) + timedelta(minutes=BUCKET_MINUTES)
+    sums = totals(conn, replace(selection, since=whole_from))
+    wanted = {"template_key": selection.template, "channel": selection.channel, "provider": selection.provider}
+    query = select(Message.status, func.count(), *(func.count(getattr(Message, f"{mark}_at")) for mark in MARKS))
+    query = query.filter_by(**{name: value for name, value in wanted.items() if value})
+    query = query.where(Message.dated_at >= since, Message.dated_at < whole_from).group_by(Message.status)
+    for status, count, *marks in conn.execute(query):
+        sums.update({status: count, **(dict(zip(MARKS, marks, strict=True)) if status in TAKEN else {})})
+    return sums

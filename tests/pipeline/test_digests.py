@@ -206,3 +206,18 @@ def test_under_digests_a_cap_and_quiet_hours_all_is_told_once_and_no_limit_is_br
             assert all(b - a >= timedelta(hours=hours) for a, b in zip(times, times[count:], strict=False))
         assert person is people[1] or all(7 <= time.astimezone(ZoneInfo("Europe/Prague")).hour < 22 for time in times)
     site.assert_rollups_match_rows()
+
+
+def test_an_event_that_joins_an_overdue_digest_has_its_own_time_to_expire(site, sendgrid, clock):
+    channels = [{"channel": "email", "digest": {"window": "5m"}}]
+    key, eva = site.template(channels=channels, expires_after="1h"), someone()
+    sendgrid.react = lambda mail: refusal(401)
+    old = site.send(key, eva)
+    later(site, clock, minutes=4)
+    site.send(site.template(), someone())
+    later(site, clock, minutes=60)
+    fresh = site.send(key, eva)
+    sendgrid.react = lambda mail: None
+    for _ in range(3):
+        later(site, clock, minutes=2)
+    assert site.states(old) + site.states(fresh) == [("failed", "expired"), ("sent", None)]

@@ -155,3 +155,14 @@ def test_workers_share_a_providers_rate(open_site, sendgrid):
             now = datetime.now(UTC)
             claimed.append(len(claim(conn, site.service, read_conditions(conn, "email", now), 32, (), now).parcels))
     assert claimed == [2, 0]
+
+
+def test_overflow_for_two_addresses_of_one_person_goes_one_after_the_other(site, sendgrid, clock):
+    cap(site, 1, "1h")
+    key, eva = site.template(), someone()
+    for address in (eva["email"], "old@example.com", "new@example.com"):
+        site.send(key, eva | {"email": address})
+        clock.shift(timedelta(minutes=10))
+    for sent, minutes in ((2, 31), (3, 61)):
+        later(site, clock, minutes=minutes)
+        assert len(sendgrid.mails) == sent

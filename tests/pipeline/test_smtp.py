@@ -3,7 +3,7 @@ import email.policy as policies
 import ssl
 from collections import Counter
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import trustme
@@ -100,3 +100,16 @@ def test_the_standard_parser_reads_back_what_we_write(subject, text, html):
     assert [mail["Subject"], *(part.get_content() for part in mail.iter_parts())] == [subject, text, html]
     assert f"List-Unsubscribe: <{url}>\r\n".encode() in raw and not mail.defects
     assert all(len(line) <= 998 and line[:1] != b"." and b"\n" not in line for line in raw.split(b"\r\n"))
+
+
+def test_addresses_that_always_fail_do_not_keep_the_circuit_open(open_site, smtp, clock):
+    site = open_site(**smtp.settings, send_window=2, retry_delays="10s")
+    smtp.replies["RCPT"] = lambda address: "450 4.1.2 Domain not found" if address.endswith(".org") else None
+    key = site.template()
+    site.send(key, *(someone(email=f"p{n}@example.org") for n in range(25)))
+    good = site.send(key, someone())
+    assert site.states(good) == [("waiting", "provider_down")]
+    for _ in range(12):
+        clock.shift(timedelta(seconds=13))
+        site.work()
+    assert site.states(good) == [("sent", None)]

@@ -1,9 +1,10 @@
 import random
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.caller import someone
+from tests.fakes.http import HANG_UP
 from tests.fakes.sendgrid import BLOCKED, FULL, HARD, told
 
 
@@ -145,3 +146,35 @@ def test_evidence_older_than_a_lift_never_suppresses_again_and_newer_does(site, 
     assert suppression(site, first) is None
     site.tell(sendgrid, told("bounce", site.outcome(key, eva), **HARD))
     assert suppression(site, first) == "hard_bounce"
+
+
+def test_a_late_bounce_of_the_first_address_leaves_the_corrected_one_alone(site, sendgrid):
+    site.ok("PUT", "/recipients/eva", {"email": "typo@example.com"})
+    sendgrid.react = lambda mail: HANG_UP
+    first = site.outcome(site.template(), "eva")
+    sendgrid.react = lambda mail: None
+    site.ok("PUT", "/recipients/eva", {"email": "right@example.com"})
+    site.ok("POST", "/replays", {"include_unknown": True})
+    site.work()
+    site.tell(sendgrid, told("bounce", first, **HARD))
+    assert [each["address"] for each in site.ok("GET", "/suppressions")["items"]] == ["typo@example.com"]
+    assert site.message(first)["status"] == "sent"
+
+
+def test_a_signed_link_that_a_bounce_quotes_is_masked(site, sendgrid):
+    message = site.outcome(site.template(), someone())
+    link = sendgrid.mails[0].headers["List-Unsubscribe"]
+    site.tell(sendgrid, told("bounce", message, **BLOCKED | {"reason": f"550 5.7.1 {link} is listed"}))
+    shown = site.message(message)
+    assert shown["detail"].endswith("/unsubscribe/••••••> is listed") and link[-20:] not in str(shown)
+
+
+@pytest.mark.both_databases
+def test_stats_count_from_the_very_moment_given(site, sendgrid, clock):
+    clock.move_to(datetime(2027, 1, 1, 12, 0, 30, tzinfo=UTC))
+    key = site.template()
+    for _ in range(3):
+        site.tell(sendgrid, told("open", site.outcome(key, someone())))
+        clock.shift(timedelta(minutes=3))
+    answer = site.ok("GET", f"/stats?template={key}&since=2027-01-01T12:02:00Z")
+    assert (answer["counts"]["sent"], answer["opened"]) == (2, 2)
