@@ -1,6 +1,7 @@
 """Turns MJML and `rich` markup, with their Jinja tags hidden, into HTML for mail."""
 
 import re
+from itertools import pairwise
 
 import nh3
 from mjml import mjml2html
@@ -13,6 +14,7 @@ from templates_store.tags import HiddenTags
 # The MJML parser recurses, and would take the process down with its stack.
 DEEPEST = 100
 RICH_TAGS = {"h1", "h2", "h3", "p", "strong", "em", "b", "i", "ul", "ol", "li", "blockquote", "br", "hr", "a", "img"}
+RICH_TAGS |= {"table", "tr", "th", "td"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _CLEAN_ELEMENT = re.compile(r'<(/?)(\w+)((?:[^>"]|"[^"]*+")*+)>')
 _COMMENT_OR_ELEMENT = re.compile(
@@ -21,9 +23,17 @@ _COMMENT_OR_ELEMENT = re.compile(
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CONTAINERS = "body|section|column|group|wrapper|hero|social|navbar|accordion|carousel"
 _BETWEEN_COMPONENTS = rf"(?:<mj-(?:{_CONTAINERS})(?![\w-])[^<>]*+>|</mj-[\w-]+>|<mj-[^<>]*/>)"
+_BETWEEN_CELLS = r"(?i:<(?:table|tbody|thead|tfoot|tr)\b[^<>]*+>|</(?:tbody|thead|tfoot|tr|th|td)>)"
 _CLEANER = nh3.Cleaner(
     tags=RICH_TAGS,
-    attributes={"a": {"href", "data-button"}, "img": {"src", "alt", "width"}, "ol": {"start"}},
+    attributes={
+        "a": {"href", "data-button"},
+        "img": {"src", "alt", "width"},
+        "ol": {"start"},
+        "td": {"align", "colspan"},
+        "th": {"align", "colspan"},
+    },
+    strip_comments=False,
     link_rel=None,
     url_schemes={"http", "https", "mailto", "tel", "sms"},
 )
@@ -35,20 +45,27 @@ def mjml_to_html(text: str, hidden: HiddenTags) -> str:
     # MJML takes no text around its root, nor in some containers, but it keeps comments.
     lead = re.match(rf"(?:\s*{hidden.token.pattern})*", text)
     assert lead
-    tokens = re.compile(rf"({_BETWEEN_COMPONENTS})((?:\s*{hidden.token.pattern})+)")
-    wrapped = "\n" * lead[0].count("\n") + tokens.sub(r"\1<!--\2-->", text[lead.end() :])
+    wrapped = "\n" * lead[0].count("\n") + _as_comments(text[lead.end() :], _BETWEEN_COMPONENTS, hidden)
     try:
         html = "".join(lead[0].split()) + mjml2html(wrapped, fonts={})
     except ValueError as error:
         raise BrokenTemplate(_mjml_problem(str(error), wrapped, hidden)) from None
     if len(html) > OUTPUT:
         raise BrokenTemplate(Problem(f"the result is longer than the limit of {OUTPUT:,} characters"))
-    html = re.sub(rf"<!--((?:\s*{hidden.token.pattern})+)-->", r"\1", html)
+    html = _from_comments(html, hidden)
     if unknown := re.search(r"<mj-[\w-]+", _COMMENT.sub("", html)):
         line = _line(text[: text.find(unknown[0])], hidden)
         raise BrokenTemplate(Problem(f"`{unknown[0]}>` is not an MJML component, or cannot stand here", line))
     _check_kept(text, html, hidden, "MJML has no place for this tag; move it into the text, a link or a colour")
     return html
+
+
+def _as_comments(text: str, after: str, hidden: HiddenTags) -> str:
+    return re.sub(rf"({after})((?:\s*{hidden.token.pattern})+)", r"\1<!--\2-->", text)
+
+
+def _from_comments(html: str, hidden: HiddenTags) -> str:
+    return re.sub(rf"<!--((?:\s*{hidden.token.pattern})+)-->", r"\1", html)
 
 
 def _without_comment(found: re.Match[str], hidden: HiddenTags) -> str:
@@ -91,8 +108,13 @@ def _check_kept(before: str, after: str, hidden: HiddenTags, words: str) -> None
 def rich_to_html(text: str, hidden: HiddenTags, brand: Brand, start: str) -> str:
     """Sanitises the markup and gives it inline styles. `start` is the side on which lines begin."""
     _check_depth(text, _VOID | {"p", "li"})
-    clean = _CLEANER.clean(text)
-    _check_kept(_COMMENT.sub("", text), clean, hidden, "this tag is in markup that the visual format removes; use HTML")
+    text = _COMMENT.sub("", text)
+    # An HTML parser moves text that stands between a table's rows out of the table, but leaves comments in place.
+    clean = _from_comments(_CLEANER.clean(_as_comments(text, _BETWEEN_CELLS, hidden)), hidden)
+    _check_kept(text, clean, hidden, "this tag is in markup that the visual format removes; use HTML")
+    if moved := [before for before, after in pairwise(hidden.numbers_in(clean)) if before > after]:
+        words = "this tag would be moved; check that the HTML around it is closed in order"
+        raise BrokenTemplate(Problem(words, hidden.origins[moved[0]].line))
     styles = _styles(brand, start)
 
     def styled(found: re.Match[str]) -> str:
@@ -116,6 +138,9 @@ def _styles(brand: Brand, start: str) -> dict[str, str]:
         "ul": listing,
         "ol": listing,
         "blockquote": f"margin:0 0 16px;padding:0 16px;border-{start}:3px solid #d9dce5;color:#4a5163",
+        "table": "width:100%;margin:0 0 16px;border-collapse:collapse",
+        "th": "padding:8px;border-bottom:2px solid #e2e4ea",
+        "td": "padding:8px;border-bottom:1px solid #e2e4ea",
         "hr": "margin:24px 0;border:0;border-top:1px solid #e2e4ea",
         "img": "max-width:100%;height:auto;border:0",
         "a": f"color:{brand.link_colour}",

@@ -1,4 +1,5 @@
 from apiflask import APIBlueprint
+from flask import Response, jsonify
 from pydantic import Field
 
 from dashboard.api.common import Input, Output, scope
@@ -33,24 +34,44 @@ class PreviewOf(Input):
     digest_count: int | None = Field(None, ge=2, le=1_000_000, description="Shows a digest of this many events.")
 
 
+class Preview(Output):
+    """Holds only the fields of the channel."""
+
+    locale: str
+    subject: str | None = None
+    preheader: str | None = None
+    html: str | None = None
+    text: str | None = None
+    title: str | None = None
+    body: str | None = None
+    url: str | None = None
+    segments: int | None = None
+    encoding: str | None = None
+    units: int | None = None
+    costly: list[str] | None = None
+
+
 @api.put("/templates/<key>")
 @scope(api, "manage")
 @api.input(Document, arg_name="document")
-def write_template(key: str, document: Document) -> Json:
+@api.output(Document)
+def write_template(key: str, document: Document) -> Response:
     """Save a template's draft
 
     Live mail is untouched, and a draft with broken Jinja is saved all the same.
     """
     publishing.save(service(), key, document, actor())
-    return document.stored()
+    return jsonify(document.stored())
 
 
 @api.get("/templates/<key>")
 @scope(api, "read")
-def read_template(key: str) -> Json:
+@api.output(Document)
+def read_template(key: str) -> Response:
     """Read a template's draft"""
     with service().db.read() as conn:
-        return get_template(conn, key).draft
+        # As it was written: the model would add every default.
+        return jsonify(get_template(conn, key).draft)
 
 
 @api.post("/templates/<key>/publish")
@@ -82,7 +103,8 @@ def roll_back_template(key: str, body: Rollback) -> Published:
 @api.post("/templates/<key>/preview")
 @scope(api, "manage")
 @api.input(PreviewOf, arg_name="body")
-def preview_template(key: str, body: PreviewOf) -> Json:
+@api.output(Preview)
+def preview_template(key: str, body: PreviewOf) -> Response:
     """Render the draft for a made-up recipient
 
     Answers with the `locale` used and the channel's fields: `subject`, `html` and `text`, or `title`, `body` and
@@ -93,4 +115,4 @@ def preview_template(key: str, body: PreviewOf) -> Json:
         data = document.sample if body.data is None else body.data
         shown = preview(conn, document, body.channel, body.locale or document.source_locale, data, body.digest_count)
     size = vars(measure(shown.fields["body"])) if body.channel == "sms" else {}
-    return {"locale": shown.locale, **shown.fields, **size}
+    return jsonify(locale=shown.locale, **shown.fields, **size)

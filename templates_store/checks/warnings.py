@@ -17,6 +17,7 @@ from templates_store.tags import HiddenTags
 
 GMAIL_CLIPS_AT = 102_000
 PUSH_BYTES = 3000
+_ROW_GROUPS = {"thead", "tbody", "tfoot"}
 UNENCODED = "is put into a link without being encoded"
 
 
@@ -48,7 +49,9 @@ def _in_source(source: str, field: str, format: str) -> Iterator[tuple[str, int]
     if merge := re.search(r"\*\|[A-Z_:]{2,40}\|\*|%%\w{2,40}%%|\[%\w{2,40}%\]", source):
         yield f"`{merge[0]}` is another tool’s variable, and will be sent as it is", line_of(source, merge.start())
     if format == "rich":
-        for name in sorted({name.lower() for name in re.findall(r"<([a-zA-Z]\w*)", hidden.text)} - RICH_TAGS):
+        for name in sorted(
+            {name.lower() for name in re.findall(r"<([a-zA-Z]\w*)", hidden.text)} - RICH_TAGS - _ROW_GROUPS
+        ):
             line = line_of(source, source.lower().find(f"<{name}"))
             yield f"`<{name[:40]}>` is not part of the visual format, and is left out", line
     if format == "mjml" and (style := re.search(r"<mj-style\s+inline", source)):

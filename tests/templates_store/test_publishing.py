@@ -170,7 +170,7 @@ LEAVE = '<a href="{{ unsubscribe_url }}">Leave</a>'
         (email(body=LEAVE + "ř" * 52_000), "Gmail"),
         (email(body=LEAVE + "{{ data.nmae | default('') }}"), "did you mean `name`"),
         (email(body=LEAVE + "*|FNAME|*"), "another tool"),
-        (email(body="<table></table>", format="rich"), "`<table>` is not part"),
+        (email(body="<div></div>", format="rich"), "`<div>` is not part"),
         ({"push": {"title": "A", "body": "ř" * 1600}}, "3,201 bytes"),
         ({"inapp": {"title": "A", "body": "B", "url": "example.com"}}, "not a whole address"),
         ({"sms": {"body": "ř" * 71}}, "2 SMS"),

@@ -122,6 +122,14 @@ def test_rich_is_sanitised_styled_and_set_in_the_layout():
     assert "Unsubscribe (https://example.com/unsubscribe)" in text
 
 
+def test_statements_between_the_rows_of_a_rich_table_stay_there():
+    body = """<table>{% for n in data.list %}{% if n > 1 %}<tr>{% if n > 2 %}<td>Big</td>{% endif %}
+        <td><a href="https://example.com/{{ n }}">Row {{ n }}</a></td></tr>{% endif %}{% endfor %}</table>"""
+    html = render(body, {"list": [1, 2, 3]}, format="rich")["html"]
+    assert re.findall(r"Row \d|Big", html) == ["Row 2", "Big", "Row 3"]
+    assert "moved" in problem("<table><tr><td>{{ 1 }}</td></tr>a {{ 2 }}</table>", format="rich").text
+
+
 def test_the_default_layout_follows_the_locale_and_leaves_unsubscribing_out_of_mandatory_mail():
     arabic = render("<ul><li>a</li></ul>", locale="ar_EG", format="rich")["html"]
     assert '<html lang="ar-EG" dir="rtl">' in arabic and "padding-right" in arabic and "إلغاء الاشتراك" in arabic
