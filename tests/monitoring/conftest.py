@@ -1,0 +1,47 @@
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from pipeline.monitoring.alerts import firing_alerts
+from pipeline.monitoring.rounds import run_round
+from pipeline.monitoring.watches import load_watches
+from pipeline.workers import Heartbeat
+from tests.fakes.pager import FakePager
+
+
+class Watch:
+    """Runs rounds on a site as time passes, with a heartbeat from a worker elsewhere unless `worker` is unset."""
+
+    def __init__(self, site, clock):
+        self.site, self.clock, self.worker = site, clock, Heartbeat(site.db)
+        # Another process's, or `site.work()` would keep watch too.
+        self.worker._row["pid"] = 0
+
+    def __call__(self, seconds=0, meanwhile=lambda: None):
+        """Returns the firing alerts by kind."""
+        for step in [0, *[45] * (seconds // 45)]:
+            self.clock.shift(timedelta(seconds=step))
+            meanwhile()
+            if self.worker:
+                self.worker.beat()
+            run_round(self.site.service, everything=True)
+        with self.site.db.read() as conn:
+            assert not [each.error for name, each in load_watches(conn).items() if "check:" in name and each.error]
+            return {alert.kind: alert for alert in firing_alerts(conn)}
+
+
+@pytest.fixture
+def pager():
+    with closing(FakePager()) as fake:
+        yield fake
+
+
+@pytest.fixture
+def site(open_site, sendgrid, pager):
+    return open_site(**sendgrid.settings, **pager.settings)
+
+
+@pytest.fixture
+def watch(site, clock):
+    return Watch(site, clock)

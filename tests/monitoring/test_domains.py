@@ -1,0 +1,104 @@
+from base64 import b64encode
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from click.testing import CliRunner
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+from dashboard.cli import main
+from pipeline.monitoring.domains import check_domain, survey
+from pipeline.settings import Settings
+from tests.caller import email
+from tests.fakes.dns import FakeDns
+
+_PUBLIC = rsa.generate_private_key(65537, 2048).public_key()
+KEY = "k=rsa; p=" + b64encode(_PUBLIC.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)).decode()
+SPF, DKIM, DMARC = "example.com", "s1._domainkey.example.com", "_dmarc.example.com"
+
+
+def chain(length):
+    """An SPF record whose nested includes take so many look-ups."""
+    names = [SPF, *(f"n{n}.example.net" for n in range(length))]
+    return {name: [f"v=spf1 include:n{n}.example.net ~all"] for n, name in enumerate(names)} | {
+        names[-1]: ["v=spf1 ip4:192.0.2.0/24 ~all"]
+    }
+
+
+@pytest.fixture
+def zone():
+    with closing(FakeDns()) as fake:
+        fake.texts = {**chain(1), DKIM: [KEY], DMARC: ["v=DMARC1; p=none"]}
+        fake.settings["dkim_selectors"] = "s1"
+        yield fake
+
+
+def amiss(zone, domain="example.com"):
+    records = check_domain(Settings(_env_file=None, **zone.settings), domain)
+    return {record.title: record.state for record in records if record.state != "good"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (chain(9), {}),
+        (chain(10), {"SPF": "weak"}),
+        (chain(11), {"SPF": "broken"}),
+        ({SPF: ["verification=1"]}, {"SPF": "missing"}),
+        ({SPF: ["v=spf1 -all", "v=spf1 ~all"]}, {"SPF": "broken"}),
+        ({SPF: ["v=spf1 include:gone.example.net ~all"]}, {"SPF": "broken"}),
+        ({SPF: ["v=spf1 +all"]}, {"SPF": "weak"}),
+        ({DKIM: ["v=DKIM1; p="]}, {"DKIM s1": "broken", "Alignment": "weak"}),
+        ({DKIM: [KEY[:200]], SPF: ["x"]}, {"SPF": "missing", "DKIM s1": "broken", "Alignment": "broken"}),
+        ({DMARC: ["v=DMARC1; p=maybe"]}, {"DMARC": "broken"}),
+        ({DMARC: ["v=spf1 -all"]}, {"DMARC": "missing"}),
+    ],
+)
+def test_records_are_judged(zone, texts, expected):
+    zone.texts |= texts
+    assert amiss(zone) == expected
+
+
+@pytest.mark.parametrize("name", [SPF, "n0.example.net", DKIM, DMARC])
+def test_a_failed_look_up_is_never_missing(zone, name):
+    zone.failing.add(name)
+    assert set(amiss(zone).values()) == {"unchecked"}
+
+
+def test_a_subdomain_has_its_parents_records_unless_alignment_is_strict(zone):
+    assert amiss(zone, "news.example.com") == {"SPF": "missing"}
+    zone.texts[DMARC] = ["v=DMARC1; p=reject; adkim=s"]
+    assert amiss(zone, "news.example.com") == {"SPF": "missing", "Alignment": "broken"}
+
+
+def test_the_command_and_the_page_give_the_record_to_add(zone, open_site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner = CliRunner(env={f"ZVONEK_{name.upper()}": value for name, value in zone.settings.items()})
+    assert runner.invoke(main, ["check-domain", "Example.com"]).exit_code == 0
+    del zone.texts[DMARC]
+    result = runner.invoke(main, ["check-domain", "example.com"])
+    assert result.exit_code == 1 and '_dmarc.example.com. TXT "v=DMARC1; p=none' in result.output
+    oncall = open_site(**zone.settings).staff("oncall")
+    assert "The record to add" in oncall.page("/admin/health/deliverability")
+    assert "write a domain like" in oncall.page("/admin/health/deliverability?domain=no+such")
+
+
+def test_the_alert_follows_every_sender_and_ignores_a_failed_look_up(zone, open_site, sendgrid, watch):
+    watch.site = site = open_site(**sendgrid.settings, **zone.settings)
+
+    def surveyed():
+        watch.clock.shift(timedelta(minutes=16))
+        survey(site.service)
+        return watch(90)
+
+    zone.failing.add(DMARC)
+    assert not surveyed()
+    zone.failing.clear()
+    site.template(email(**{"from": "news@news.example.com"}))
+    assert surveyed()["dns"].summary == "At news.example.com, SPF is missing."
+    zone.failing.add("news.example.com")
+    assert "dns" in surveyed()
+    zone.failing.clear()
+    zone.texts["news.example.com"] = ["v=spf1 ip4:192.0.2.1 ~all"]
+    assert not surveyed()
