@@ -161,14 +161,14 @@ class Health:
     def blind_spots(self) -> list[Problem]:
         """What keeps an alert from firing or from reaching anybody."""
         found = [
-            Problem(f"The check “{KINDS[kind].label}” cannot run: {error}", "The log has the whole error. Report it.")
+            Problem(f"The check “{KINDS[kind].label}” cannot run: {error}.", "The log has the whole error. Report it.")
             for kind, error in self.failing_checks.items()
         ]
         for name, watch in self.outlets.items():
             if watch and watch.error:
                 label, setting = OUTLETS[name]
                 fix = f"Check ZVONEK_{setting.upper()}, then send a test from the Alerts page."
-                found.append(Problem(f"The route “{label}” is failing: {watch.error}", fix))
+                found.append(Problem(f"The route “{label}” is failing: {watch.error}.", fix))
         if not self.is_watched:
             found.append(Problem("Alert checks are not running.", "Start `zvonek serve` or `zvonek worker`."))
         return found
