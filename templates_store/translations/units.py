@@ -46,7 +46,7 @@ def locales_of(draft: Json) -> dict[str, str]:
 
 def texts_in(draft: Json, locale: str) -> dict[str, str]:
     """By unit."""
-    texts = {}
+    texts: dict[str, str] = {}
     for channel, part in draft["content"].get(locales_of(draft).get(locale), {}).items():
         for prefix, fields in ((channel, part), (f"{channel}.digest", part.get("digest") or {})):
             texts |= {f"{prefix}.{name}": fields[name] for name in FIELDS if fields.get(name)}

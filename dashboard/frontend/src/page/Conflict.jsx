@@ -1,4 +1,4 @@
-import { diffWordsWithSpace } from "diff";
+import { diffWords } from "diff";
 import { useState } from "preact/hooks";
 import { boot } from "../boot.js";
 import { channelName, fieldName, languageName } from "../draft/document.js";
@@ -6,7 +6,7 @@ import { Choice, Dialog } from "../ui.jsx";
 
 /** `after` with what is new in it marked, and if asked, what `before` had struck out. */
 export function Changes({ before, after, showsRemoved }) {
-  const pieces = diffWordsWithSpace(before, after, { timeout: 500 }) ?? [{ value: after }];
+  const pieces = diffWords(before, after, { timeout: 500 }) ?? [{ value: after }];
   return (
     <pre class="changes" tabindex="0" dir="auto">
       {pieces.map(({ value, added, removed }) =>

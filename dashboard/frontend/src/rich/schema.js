@@ -119,10 +119,12 @@ const logic = (name, group, content) =>
     ],
   });
 
+// The markup has no `start` for a numbered list, so the editor must not show one.
+const LIST = { content: "(listItem | listLogic)+", addAttributes: () => ({}) };
+
 const Kit = StarterKit.extend({
   addExtensions() {
-    const widened = (each) =>
-      /^(bullet|ordered)List$/.test(each.name) ? each.extend({ content: "(listItem | listLogic)+" }) : each;
+    const widened = (each) => (/^(bullet|ordered)List$/.test(each.name) ? each.extend(LIST) : each);
     return this.parent().map(widened);
   },
 }).configure({
