@@ -5,8 +5,8 @@ from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
 
-from checkdmarc import dmarc, spf
-from checkdmarc.utils import DNS_CACHE, get_base_domain
+from checkdmarc import dmarc, spf  # type: ignore[import-untyped]
+from checkdmarc.utils import DNS_CACHE, get_base_domain  # type: ignore[import-untyped]
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_der_public_key
