@@ -12,7 +12,7 @@ from templates_store.document import Document
 from templates_store.drafts import get_template
 from templates_store.errors import NotFound
 from templates_store.models import Template, Version
-from templates_store.orm import row, rows
+from templates_store.orm import row
 from templates_store.rendering import Renderer
 from templates_store.shared import Shared
 
@@ -69,10 +69,6 @@ def get_version(conn: Connection, key: str, number: int) -> Version:
     if version := row(conn, select(Version).where(Version.template_key == key, Version.number == number)):
         return version
     raise NotFound(f"The template {key!r} has no version {number}.")
-
-
-def list_versions(conn: Connection, key: str) -> list[Version]:
-    return rows(conn, select(Version).where(Version.template_key == key).order_by(Version.number.desc()))
 
 
 def list_publications(conn: Connection, key: str, numbers: range) -> list[Version]:
