@@ -31,7 +31,8 @@ def demo_service(folder: Path, url: str) -> Service:
     is_new = not (folder / SEEDED).exists()
     if is_new and folder.exists() and any(folder.iterdir()):
         raise click.ClickException(f"{folder} holds something other than a demo. Choose another --folder.")
-    service = Service(Settings.model_construct(data_dir=folder, public_url=url, dns_resolver="off", **BRISK))
+    place: Json = {"data_dir": folder, "public_url": url, "dns_resolver": "off", "inbox_origins": ["*"]}
+    service = Service(Settings.model_construct(**place, **BRISK))
     service.providers = {channel: [SimulatedProvider()] for channel in service.providers}
     if is_new:
         (folder / SEEDING).touch()
