@@ -1,6 +1,6 @@
 """What every page template can use: times in the reader's zone, numbers, words and the installation's state."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,6 +13,7 @@ from markupsafe import Markup
 from dashboard import wording
 from dashboard.context import member, service
 from pipeline import clock
+from pipeline.words import count_of, span
 from templates_store.locales import normal_locale
 
 
@@ -32,10 +33,6 @@ def when(moment: datetime | None, seconds: bool = False) -> Markup:
     )
 
 
-def span(duration: timedelta) -> str:
-    return format_timedelta(duration, threshold=1.5, locale="en")
-
-
 def ago(moment: datetime) -> str:
     distance = moment - clock.now()
     return (
@@ -43,10 +40,6 @@ def ago(moment: datetime) -> str:
         if abs(distance.total_seconds()) < 5
         else format_timedelta(distance, threshold=1.5, add_direction=True, locale="en")
     )
-
-
-def count_of(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def share(part: int, whole: int) -> str:

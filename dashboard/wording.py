@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from pipeline.words import CHANNELS as CHANNELS
+from pipeline.words import PROVIDERS as PROVIDERS
+
 
 class Words(NamedTuple):
     label: str
@@ -9,16 +12,6 @@ class Words(NamedTuple):
     advice: str = ""
 
 
-CHANNELS = {"email": "E-mail", "sms": "SMS", "push": "Push", "inapp": "In-app"}
-PROVIDERS = {
-    "sendgrid": "SendGrid",
-    "smtp": "SMTP",
-    "capture": "Capture",
-    "twilio": "Twilio",
-    "webpush": "Web Push",
-    "fcm": "FCM",
-    "inbox": "Inbox",
-}
 TONES = {
     "waiting": "wait",
     "sending": "wait",

@@ -12,7 +12,6 @@ from dashboard.admin.data_form import as_typed, data_from, fields_of
 from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
 from dashboard.context import actor, service
-from dashboard.formats import count_of
 from dashboard.headers import sandboxed
 from pipeline import clock
 from pipeline.broadcasts import sending
@@ -22,6 +21,7 @@ from pipeline.incidents import pauses
 from pipeline.intake.events import FAN_OUT, Once
 from pipeline.intake.topics import get_topic, member_counts, named_topics
 from pipeline.tracking.lookup import masked_data
+from pipeline.words import count_of
 from templates_store.drafts import template_names
 from templates_store.errors import Invalid
 from templates_store.orm import Json

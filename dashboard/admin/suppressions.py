@@ -8,10 +8,10 @@ from dashboard import guards
 from dashboard.admin.screen import Screen, flashing, sentence
 from dashboard.auth.roles import Permission
 from dashboard.context import actor, member, service
-from dashboard.formats import count_of
 from dashboard.support import forms
 from pipeline.support import lifting
 from pipeline.tracking.suppressions import SuppressionFilter, add_suppression, filter_suppressions
+from pipeline.words import count_of
 from templates_store.errors import Invalid, NotFound
 
 

@@ -8,9 +8,9 @@ from dashboard import guards
 from dashboard.admin.screen import Screen, flashing
 from dashboard.auth.roles import Permission
 from dashboard.context import actor, service
-from dashboard.formats import count_of
 from pipeline import audit
 from pipeline.intake import topics
+from pipeline.words import count_of
 
 manager = guards.staff(Permission.MANAGE_TOPICS)
 

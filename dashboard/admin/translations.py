@@ -14,9 +14,9 @@ from dashboard.auth.roles import Permission
 from dashboard.context import actor, member, service
 from dashboard.editing import words
 from dashboard.editing.screens import editing_page
-from dashboard.formats import count_of
 from pipeline.editing import coverage
 from pipeline.editing.translating import import_file
+from pipeline.words import count_of
 from templates_store.drafts import get_template
 from templates_store.errors import Invalid, TooLarge
 from templates_store.locales import checked_locale, normal_locale

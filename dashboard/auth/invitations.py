@@ -15,12 +15,12 @@ from sqlalchemy import Connection
 
 from dashboard.auth.models import Staff
 from dashboard.auth.staff import get_staff
-from dashboard.formats import span
 from pipeline import clock
 from pipeline.addresses import domain_of
 from pipeline.ids import new_id
 from pipeline.providers.protocol import Outgoing, Provider
 from pipeline.service import Service
+from pipeline.words import span
 
 Purpose = Literal["invitation", "reset"]
 LIFETIMES = {"invitation": timedelta(days=7), "reset": timedelta(hours=2)}

@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 
 from dashboard.admin.screen import Screen, sentence
 from dashboard.context import actor, member, service
-from dashboard.formats import count_of
 from dashboard.reviewing.comparison import changes
 from dashboard.reviewing.words import field_label, findings, shared_texts
 from pipeline.publishing.candidates import Source
 from pipeline.publishing.shared_changes import WouldBreak, change_shared
+from pipeline.words import count_of
 from templates_store.approvals import Pending
 from templates_store.drafts import template_names
 from templates_store.errors import BrokenTemplate, Conflict, Invalid, NotFound

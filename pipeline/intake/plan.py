@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from pipeline.models.events import Event
 from templates_store.document import ChannelRule, Document
 from templates_store.durations import parse_duration
+from templates_store.orm import Json
 
 
 class Plan(BaseModel):
@@ -30,7 +31,7 @@ class Plan(BaseModel):
     def rule(self, channel: str) -> ChannelRule:
         return next(rule for rule in self.channels if rule.channel == channel)
 
-    def times(self, event: Event, ready_at: datetime) -> dict[str, datetime]:
+    def times(self, event: Event, ready_at: datetime) -> Json:
         """For a message that stops waiting by design at `ready_at`. It comes up at its expiry at the latest."""
         expires_at = ready_at + parse_duration(self.expires_after)
         if event.expires_at:

@@ -10,10 +10,11 @@ from pipeline.db import storable
 from pipeline.ids import new_id
 from pipeline.models.alerts import Alert
 from pipeline.monitoring.kinds import KINDS
-from pipeline.monitoring.look import Finding, spelled
+from pipeline.monitoring.look import Finding
 from pipeline.monitoring.notices import announce
 from pipeline.paging import Page, page
 from pipeline.settings import Settings
+from pipeline.words import span
 from templates_store.errors import Conflict, Invalid, NotFound
 from templates_store.orm import row, rows
 
@@ -106,7 +107,7 @@ def snooze(conn: Connection, alert_id: str, duration: timedelta, actor: str) -> 
     conn.execute(update(Alert).where(*inherited).values(snoozed_until=None))
     _change(conn, alert, snoozed_until=now + duration if duration else None)
     action = "snoozed the alert" if duration else "ended the snooze of the alert"
-    audit.record(conn, actor, action, alert.id, f"for {spelled(duration)}" if duration else "")
+    audit.record(conn, actor, action, alert.id, f"for {span(duration)}" if duration else "")
 
 
 def _still_firing(conn: Connection, alert_id: str) -> Alert:

@@ -8,12 +8,12 @@ from pipeline.db import UNAVAILABLE
 from pipeline.monitoring.domains import check_domain, is_surveyed, sending_domains
 from pipeline.monitoring.health import Health
 from pipeline.monitoring.kinds import KINDS
-from pipeline.monitoring.look import counted, named
 from pipeline.monitoring.routes import routes_in_use
 from pipeline.providers.protocol import Provider
 from pipeline.schema import WrongSchema, require_current
 from pipeline.service import Service
 from pipeline.settings import Settings
+from pipeline.words import count_of, named
 
 LEAST_FREE_BYTES = 500 * 2**20
 
@@ -100,7 +100,7 @@ def _pipeline(service: Service) -> list[Remark]:
         health = Health(conn, service)
         remarks = [Remark("problem", problem.what, problem.fix) for problem in health.problems]
         if health.living_workers and not health.stall:
-            remarks.append(Remark("ok", f"Nothing is stalled, with {counted(len(health.living_workers), 'worker')}."))
+            remarks.append(Remark("ok", f"Nothing is stalled, with {count_of(len(health.living_workers), 'worker')}."))
         for pause in health.pauses:
             what = f"{pause.actor} has paused {pause.scope}."
             remarks.append(Remark("note", what, f"`zvonek resume {pause.scope}` lets it go on."))

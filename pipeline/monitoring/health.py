@@ -16,7 +16,7 @@ from pipeline.models.tracking import Receipt
 from pipeline.monitoring.callbacks import callbacks_since
 from pipeline.monitoring.checks.stalls import STALLED
 from pipeline.monitoring.kinds import KINDS
-from pipeline.monitoring.look import RECENTLY, named
+from pipeline.monitoring.look import RECENTLY
 from pipeline.monitoring.notices import HEARTBEAT
 from pipeline.monitoring.queues import count_held, due_queues
 from pipeline.monitoring.rounds import Standing, longest_gap
@@ -24,6 +24,7 @@ from pipeline.monitoring.routes import ROUTES
 from pipeline.monitoring.watches import ROUND
 from pipeline.service import Service
 from pipeline.tracking.rollups import Selection, totals_by
+from pipeline.words import named
 from pipeline.workers import list_workers
 from templates_store.orm import rows
 

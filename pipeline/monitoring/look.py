@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from babel.dates import format_timedelta
 from sqlalchemy import Connection
 
 from pipeline.models.alerts import Alert
@@ -19,17 +18,6 @@ from templates_store.orm import Json
 
 HEALTH_PAGE = "/admin/health/"
 RECENTLY = timedelta(minutes=15)
-_NAMES = {
-    "email": "e-mail",
-    "sms": "SMS",
-    "inapp": "in-app",
-    "sendgrid": "SendGrid",
-    "smtp": "SMTP",
-    "twilio": "Twilio",
-    "fcm": "FCM",
-    "webpush": "Web Push",
-    "capture": "Capture",
-}
 
 
 class Finding(NamedTuple):
@@ -80,15 +68,3 @@ class Check(NamedTuple):
 def messages_page(**filters: str | datetime) -> str:
     given = {name: each.isoformat() if isinstance(each, datetime) else each for name, each in filters.items() if each}
     return f"/admin/messages/?{urlencode(given)}"
-
-
-def named(channel_or_provider: str) -> str:
-    return _NAMES.get(channel_or_provider, channel_or_provider)
-
-
-def spelled(duration: timedelta) -> str:
-    return format_timedelta(duration, threshold=1.5, locale="en")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

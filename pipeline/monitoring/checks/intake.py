@@ -9,9 +9,10 @@ from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.operations import Pause
 from pipeline.models.refusals import RefusedCall, RefusedRecipient
-from pipeline.monitoring.look import HEALTH_PAGE, RECENTLY, Check, Finding, Look, counted, spelled
+from pipeline.monitoring.look import HEALTH_PAGE, RECENTLY, Check, Finding, Look
 from pipeline.monitoring.queues import count_held
 from pipeline.tracking.rollups import Selection, bucket_of, counters
+from pipeline.words import count_of, span
 from templates_store.models import Template
 from templates_store.orm import rows
 
@@ -32,7 +33,7 @@ def intake_rejected(look: Look) -> list[Finding]:
             people = select(func.count(RefusedRecipient.recipient_id.distinct())).join(RefusedCall)
             named = look.conn.scalar(people.where(is_recent, RefusedCall.template_key == key))
             what = f"for “{key}”" if key else "that name no template"
-            summary = f"We refused {counted(count, 'call')} {what} in {spelled(RECENTLY)}."
+            summary = f"We refused {count_of(count, 'call')} {what} in {span(RECENTLY)}."
             findings.append(Finding(key, summary, f"{HEALTH_PAGE}#refused", named or None, first))
     return findings
 
@@ -54,8 +55,8 @@ def template_silent(look: Look) -> list[Finding]:
             is_quiet = not any(lately[key][hour] for hour in range(-hours, 1))
             if usual >= look.thresholds.silent_events and is_quiet and not _has_events(look, key, since):
                 summary = (
-                    f"“{key}” had no event in {counted(hours, 'hour')}. At that time it had at least {usual:,} "
-                    f"in each of the last {counted(len(weeks), 'week')}."
+                    f"“{key}” had no event in {count_of(hours, 'hour')}. At that time it had at least {usual:,} "
+                    f"in each of the last {count_of(len(weeks), 'week')}."
                 )
                 findings.append(Finding(key, summary, f"/admin/events/?template={key}", usual, since))
                 break

@@ -6,9 +6,10 @@ from sqlalchemy import func, or_, select, union_all
 
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
-from pipeline.monitoring.look import Check, Finding, Look, counted, messages_page
+from pipeline.monitoring.look import Check, Finding, Look, messages_page
 from pipeline.status import STATUSES
 from pipeline.tracking.rollups import BUCKET_MINUTES, Selection, bucket_of, counters
+from pipeline.words import count_of
 
 EVENTS_AT_ONCE = 500
 ROWS_AT_ONCE = 5000
@@ -35,8 +36,8 @@ def _audit_events(look: Look) -> Finding | None:
     wrong = [event for event, count in expected.items() if found.get(event, 0) != count]
     if wrong:
         first = look.memory["event"] = wrong[0]
-        others = f" The same goes for {counted(len(wrong) - 1, 'other event')} near it." if wrong[1:] else ""
-        summary = f"Event {first} made {counted(expected[first], 'message')}, and {found.get(first, 0):,} are there."
+        others = f" The same goes for {count_of(len(wrong) - 1, 'other event')} near it." if wrong[1:] else ""
+        summary = f"Event {first} made {count_of(expected[first], 'message')}, and {found.get(first, 0):,} are there."
         missing = sum(abs(expected[event] - found.get(event, 0)) for event in wrong)
         return Finding("events", summary + others, f"/admin/events/{first}", missing)
     now = look.now.timestamp()

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from sqlalchemy import case, func, or_, select
 
-from pipeline.monitoring.look import RECENTLY, Check, Finding, Look, counted, messages_page, named, spelled
+from pipeline.monitoring.look import RECENTLY, Check, Finding, Look, messages_page
 from pipeline.status import TAKEN
 from pipeline.tracking.rollups import Selection, counters
+from pipeline.words import count_of, named, span
 
 DOMAINS_NAMED = 3
 
@@ -33,7 +34,7 @@ def failure_rate(look: Look) -> list[Finding]:
         failed = sums["failed"] - sums["failed:dead_device"]
         attempted = _taken(sums) + sums["unknown"] + failed
         if _is_over(look, channel, failed, attempted, limits.failure_percent, limits.failure_sample):
-            summary = f"{_share(failed, attempted, channel)} failed in {spelled(window)}."
+            summary = f"{_share(failed, attempted, channel)} failed in {span(window)}."
             findings.append(Finding(channel, summary, f"/admin/failures/?period=3h&channel={channel}", failed))
     return findings
 
@@ -48,7 +49,7 @@ def bounce_rate(look: Look) -> list[Finding]:
         is_overall = _is_over(look, channel, bounced, taken, limits.bounce_percent, limits.bounce_sample)
         if is_overall or domains:
             worst = "".join(f" At {domain}, {part:,} of {whole:,} did." for domain, part, whole in domains)
-            summary = f"{_share(bounced, taken, channel)} bounced in {spelled(window)}.{worst}"
+            summary = f"{_share(bounced, taken, channel)} bounced in {span(window)}.{worst}"
             only = domains[0][0] if len(domains) == 1 and not is_overall else ""
             evidence = messages_page(status="bounced", channel=channel, domain=only, since=look.start_of(window))
             findings.append(Finding(channel, summary, evidence, bounced))
@@ -77,7 +78,7 @@ def complaint_rate(look: Look) -> list[Finding]:
     sums = look.totals_by("channel", window).get("email", Counter())
     if not _is_over(look, "", sums["complained"], _taken(sums), limits.complaint_percent, limits.complaint_sample):
         return []
-    summary = f"{_share(sums['complained'], _taken(sums), 'email')} sent in {spelled(window)} were reported as spam."
+    summary = f"{_share(sums['complained'], _taken(sums), 'email')} sent in {span(window)} were reported as spam."
     return [Finding("", summary, messages_page(mark="complained", since=look.start_of(window)), sums["complained"])]
 
 
@@ -85,7 +86,7 @@ def render_errors(look: Look) -> list[Finding]:
     return [
         Finding(
             key,
-            f"“{key}” could not be filled in for {counted(count, 'message')} in {spelled(RECENTLY)}.",
+            f"“{key}” could not be filled in for {count_of(count, 'message')} in {span(RECENTLY)}.",
             messages_page(status="failed", reason="render_error", template=key),
             count,
         )
@@ -98,7 +99,7 @@ def unknown_outcomes(look: Look) -> list[Finding]:
     count = sum(sums["unknown"] for sums in look.totals_by("channel", RECENTLY).values())
     if count < look.bar("", look.thresholds.unknown_outcomes):
         return []
-    summary = f"We never learned what became of {counted(count, 'message')} in {spelled(RECENTLY)}."
+    summary = f"We never learned what became of {count_of(count, 'message')} in {span(RECENTLY)}."
     return [Finding("", summary, messages_page(status="unknown", since=look.start_of(RECENTLY)), count)]
 
 

@@ -15,14 +15,12 @@ from pipeline.monitoring.look import (
     Check,
     Finding,
     Look,
-    counted,
     messages_page,
-    named,
-    spelled,
 )
 from pipeline.monitoring.queues import count_held
 from pipeline.status import TAKEN
 from pipeline.tracking.rollups import Selection, bucket_of, totals, totals_by
+from pipeline.words import count_of, named, span
 from templates_store.orm import rows
 
 LATEST = 100
@@ -60,7 +58,7 @@ def receipts_missing(look: Look) -> list[Finding]:
             since = look.firing[subject].since if subject in look.firing else min(unheard)
             unconfirmed = _unconfirmed(look, channel, provider.name)
             summary = (
-                f"{named(provider.name)} has sent no receipt within {spelled(wait)} for {len(unheard)} of the latest "
+                f"{named(provider.name)} has sent no receipt within {span(wait)} for {len(unheard)} of the latest "
                 f"{len(latest)} {named(channel)} messages; {unconfirmed:,} unconfirmed in all."
             )
             evidence = messages_page(status="sent", channel=channel, provider=provider.name)
@@ -113,8 +111,8 @@ def webhook_rejected(look: Look) -> list[Finding]:
             continue
         if owed := _unconfirmed(look, channel, provider.name):
             summary = (
-                f"The signature failed on {counted(calls[False], f'{named(provider.name)} callback')} in "
-                f"{spelled(RECENTLY)} and passed on none, with {counted(owed, 'message')} unconfirmed."
+                f"The signature failed on {count_of(calls[False], f'{named(provider.name)} callback')} in "
+                f"{span(RECENTLY)} and passed on none, with {count_of(owed, 'message')} unconfirmed."
             )
             findings.append(Finding(subject, summary, f"{HEALTH_PAGE}#providers", owed))
     return findings

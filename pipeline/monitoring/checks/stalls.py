@@ -6,9 +6,10 @@ from sqlalchemy import func, select
 
 from pipeline.models.messages import Message
 from pipeline.models.operations import Allowance, Pause, Worker
-from pipeline.monitoring.look import HEALTH_PAGE, Check, Finding, Look, counted, named, spelled
+from pipeline.monitoring.look import HEALTH_PAGE, Check, Finding, Look
 from pipeline.monitoring.queues import EVENTS, Head, Queue, due_queues
 from pipeline.status import TAKEN
+from pipeline.words import count_of, named, span
 from templates_store.orm import Json
 
 # A sender at its limit comes back for more a moment after the allowance runs out.
@@ -26,10 +27,10 @@ def stalled(look: Look) -> list[Finding]:
     if not stuck:
         return []
     what = " and ".join(
-        counted(size, "event" if queue.name == EVENTS else f"{named(queue.name)} message") for queue, _, size in stuck
+        count_of(size, "event" if queue.name == EVENTS else f"{named(queue.name)} message") for queue, _, size in stuck
     )
     since = min(since for _, since, _ in stuck)
-    summary = f"Due and not going out: {what}. The wait has lasted {spelled(look.now - since)}."
+    summary = f"Due and not going out: {what}. The wait has lasted {span(look.now - since)}."
     return [Finding("", summary, HEALTH_PAGE, sum(size for _, _, size in stuck), since)]
 
 
@@ -86,7 +87,7 @@ def no_worker(look: Look) -> list[Finding]:
     if look.now - silent_since < look.thresholds.stall_after(look.service.settings):
         return []
     due = sum(queue.size(look.conn) for queue in due_queues(look.now, []))
-    return [Finding("", f"No worker has been heard from for {spelled(look.now - last)}.", HEALTH_PAGE, due, last)]
+    return [Finding("", f"No worker has been heard from for {span(look.now - last)}.", HEALTH_PAGE, due, last)]
 
 
 STALLED = Check("stalled", stalled)

@@ -1,0 +1,31 @@
+"""The few words that alerts and screens must say alike."""
+
+from datetime import timedelta
+
+from babel.dates import format_timedelta
+
+CHANNELS = {"email": "E-mail", "sms": "SMS", "push": "Push", "inapp": "In-app"}
+PROVIDERS = {
+    "sendgrid": "SendGrid",
+    "smtp": "SMTP",
+    "capture": "Capture",
+    "twilio": "Twilio",
+    "webpush": "Web Push",
+    "fcm": "FCM",
+    "inbox": "Inbox",
+}
+
+
+def named(channel_or_provider: str) -> str:
+    """As it stands inside a sentence."""
+    if channel := CHANNELS.get(channel_or_provider):
+        return channel if channel.isupper() else channel.lower()
+    return PROVIDERS.get(channel_or_provider, channel_or_provider)
+
+
+def span(duration: timedelta) -> str:
+    return format_timedelta(duration, threshold=1.5, locale="en")
+
+
+def count_of(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
