@@ -18,6 +18,7 @@ install: .venv/.installed
 
 test: install
 	$(BIN)/python -m tests.programs
+	$(BIN)/python -m compileall -q dashboard pipeline templates_store -x frontend
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: install

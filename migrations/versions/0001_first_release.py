@@ -11,6 +11,34 @@ KEY = sa.String(320).with_variant(sa.String(320, collation="C"), "postgresql")
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("kind", KEY, nullable=False),
+        sa.Column("subject", KEY, nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("people", sa.BigInteger(), nullable=True),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=True),
+        sa.Column("fired_at", sa.DateTime(), nullable=False),
+        sa.Column("well_since", sa.DateTime(), nullable=True),
+        sa.Column("resolved_at", sa.DateTime(), nullable=True),
+        sa.Column("acknowledged_at", sa.DateTime(), nullable=True),
+        sa.Column("acknowledged_by", sa.Text(), nullable=True),
+        sa.Column("snoozed_until", sa.DateTime(), nullable=True),
+        sa.Column("announced", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
+    )
+    with op.batch_alter_table("alerts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_alerts_fired_at"), ["fired_at"], unique=False)
+        batch_op.create_index(
+            "ix_alerts_firing",
+            ["kind", "subject"],
+            unique=True,
+            sqlite_where=sa.text("resolved_at IS NULL"),
+            postgresql_where=sa.text("resolved_at IS NULL"),
+        )
+
+    op.create_table(
         "allowances",
         sa.Column("provider", KEY, nullable=False),
         sa.Column("spent_until", sa.DateTime(), nullable=False),
@@ -42,6 +70,38 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_audit_entries_actor_id"), ["actor", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_audit_entries_subject_id"), ["subject", "id"], unique=False)
 
+    op.create_table(
+        "backlog_samples",
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("channel", KEY, nullable=False),
+        sa.Column("template_key", KEY, nullable=False),
+        sa.Column("due", sa.Integer(), nullable=False),
+        sa.Column("held", sa.Integer(), nullable=False),
+        sa.Column("oldest_seconds", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("at", "channel", "template_key", name=op.f("pk_backlog_samples")),
+    )
+    op.create_table(
+        "bookmarks",
+        sa.Column("name", KEY, nullable=False),
+        sa.Column("place", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_bookmarks")),
+    )
+    op.create_table(
+        "callback_tallies",
+        sa.Column("provider", KEY, nullable=False),
+        sa.Column("minute", sa.DateTime(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("provider", "minute", "passed", name=op.f("pk_callback_tallies")),
+    )
+    op.create_table(
+        "category_texts",
+        sa.Column("category", KEY, nullable=False),
+        sa.Column("locale", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("category", "locale", name=op.f("pk_category_texts")),
+    )
     op.create_table(
         "circuits",
         sa.Column("channel", KEY, nullable=False),
@@ -116,7 +176,33 @@ def upgrade() -> None:
             postgresql_where=sa.text("fanned_out_at IS NULL"),
         )
         batch_op.create_index(batch_op.f("ix_events_template_key_id"), ["template_key", "id"], unique=False)
+        batch_op.create_index(
+            "ix_events_unwiped",
+            ["template_key", "id"],
+            unique=False,
+            sqlite_where=sa.text("secrets_wiped_at IS NULL"),
+            postgresql_where=sa.text("secrets_wiped_at IS NULL"),
+        )
 
+    op.create_table(
+        "imports",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("job", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("owner", KEY, nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("stage", KEY, nullable=False),
+        sa.Column("task_id", KEY, nullable=True),
+        sa.Column("counts", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("cleared_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    op.create_table(
+        "kept_opt_outs",
+        sa.Column("address_hash", KEY, nullable=False),
+        sa.Column("choices", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("address_hash", name=op.f("pk_kept_opt_outs")),
+    )
     op.create_table(
         "leases",
         sa.Column("name", KEY, nullable=False),
@@ -236,6 +322,22 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "past_pauses",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("scope", KEY, nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_by", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_past_pauses")),
+    )
+    with op.batch_alter_table("past_pauses", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_past_pauses_ended_at"), ["ended_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_past_pauses_scope"), ["scope"], unique=False)
+
+    op.create_table(
         "pauses",
         sa.Column("scope", KEY, nullable=False),
         sa.Column("actor", sa.Text(), nullable=False),
@@ -267,6 +369,7 @@ def upgrade() -> None:
     op.create_table(
         "recipients",
         sa.Column("id", KEY, nullable=False),
+        sa.Column("id_key", KEY, nullable=True),
         sa.Column("handle", KEY, nullable=False),
         sa.Column("email", sa.Text(), nullable=True),
         sa.Column("email_key", KEY, nullable=True),
@@ -274,6 +377,7 @@ def upgrade() -> None:
         sa.Column("phone_key", KEY, nullable=True),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("name_key", KEY, nullable=True),
+        sa.Column("surname_key", KEY, nullable=True),
         sa.Column("locale", sa.Text(), nullable=True),
         sa.Column("timezone", sa.Text(), nullable=True),
         sa.Column("attributes", sa.JSON(none_as_null=True), nullable=False),
@@ -285,8 +389,22 @@ def upgrade() -> None:
     with op.batch_alter_table("recipients", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_recipients_created_at_id"), ["created_at", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_recipients_email_key"), ["email_key"], unique=False)
+        batch_op.create_index(
+            "ix_recipients_id_key",
+            ["id_key"],
+            unique=False,
+            sqlite_where=sa.text("id_key IS NOT NULL"),
+            postgresql_where=sa.text("id_key IS NOT NULL"),
+        )
         batch_op.create_index(batch_op.f("ix_recipients_name_key"), ["name_key"], unique=False)
         batch_op.create_index(batch_op.f("ix_recipients_phone_key"), ["phone_key"], unique=False)
+        batch_op.create_index(
+            "ix_recipients_surname_key",
+            ["surname_key"],
+            unique=False,
+            sqlite_where=sa.text("surname_key IS NOT NULL"),
+            postgresql_where=sa.text("surname_key IS NOT NULL"),
+        )
 
     op.create_table(
         "refused_calls",
@@ -323,6 +441,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("bucket", "template_key", "channel", "provider", "measure", name=op.f("pk_rollups")),
     )
     op.create_table(
+        "shared_parts",
+        sa.Column("kind", KEY, nullable=False),
+        sa.Column("key", KEY, nullable=False),
+        sa.Column("value", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("edited_at", sa.DateTime(), nullable=False),
+        sa.Column("edited_by", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "key", name=op.f("pk_shared_parts")),
+    )
+    op.create_table(
         "staff",
         sa.Column("id", KEY, nullable=False),
         sa.Column("email", KEY, nullable=False),
@@ -333,10 +460,16 @@ def upgrade() -> None:
         sa.Column("login_token", KEY, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("last_login_at", sa.DateTime(), nullable=True),
+        sa.Column("sso_subject", KEY, nullable=True),
+        sa.Column("totp_secret", sa.Text(), nullable=True),
+        sa.Column("totp_step", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_staff")),
         sa.UniqueConstraint("email", name=op.f("uq_staff_email")),
         sa.UniqueConstraint("login_token", name=op.f("uq_staff_login_token")),
     )
+    with op.batch_alter_table("staff", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_staff_sso_subject"), ["sso_subject"], unique=True)
+
     op.create_table(
         "suppressions",
         sa.Column("address_hash", KEY, nullable=False),
@@ -399,6 +532,14 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_topics_created_at"), ["created_at"], unique=False)
 
     op.create_table(
+        "watches",
+        sa.Column("name", KEY, nullable=False),
+        sa.Column("ran_at", sa.DateTime(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("memory", sa.JSON(none_as_null=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_watches")),
+    )
+    op.create_table(
         "workers",
         sa.Column("id", KEY, nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
@@ -419,6 +560,40 @@ def upgrade() -> None:
     with op.batch_alter_table("addressees", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_addressees_recipient_id"), ["recipient_id"], unique=False)
 
+    op.create_table(
+        "alert_notices",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("alert_id", KEY, nullable=False),
+        sa.Column("route", KEY, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["alert_id"], ["alerts.id"], name=op.f("fk_alert_notices_alert_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alert_notices")),
+    )
+    with op.batch_alter_table("alert_notices", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_alert_notices_alert_id"), ["alert_id"], unique=False)
+        batch_op.create_index(
+            "ix_alert_notices_owed",
+            ["route", "id"],
+            unique=False,
+            sqlite_where=sa.text("due_at IS NOT NULL"),
+            postgresql_where=sa.text("due_at IS NOT NULL"),
+        )
+
+    op.create_table(
+        "broadcasts",
+        sa.Column("event_id", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["event_id"], ["events.id"], name=op.f("fk_broadcasts_event_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("event_id", name=op.f("pk_broadcasts")),
+    )
     op.create_table(
         "devices",
         sa.Column("id", KEY, nullable=False),
@@ -452,10 +627,22 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_event_references_event_id"), ["event_id"], unique=False)
 
     op.create_table(
+        "import_chunks",
+        sa.Column("import_id", KEY, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("rows", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("refused", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_import_chunks_import_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("import_id", "number", name=op.f("pk_import_chunks")),
+    )
+    op.create_table(
         "inbox_items",
         sa.Column("id", KEY, nullable=False),
         sa.Column("message_id", KEY, nullable=False),
         sa.Column("recipient_id", KEY, nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=True),
@@ -468,8 +655,42 @@ def upgrade() -> None:
         sa.UniqueConstraint("message_id", name=op.f("uq_inbox_items_message_id")),
     )
     with op.batch_alter_table("inbox_items", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_inbox_items_recipient_id_id"), ["recipient_id", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_inbox_items_recipient_id_revision"), ["recipient_id", "revision"], unique=False
+        )
+        batch_op.create_index(
+            "ix_inbox_items_unread",
+            ["recipient_id", "revision"],
+            unique=False,
+            sqlite_where=sa.text("read_at IS NULL"),
+            postgresql_where=sa.text("read_at IS NULL"),
+        )
 
+    op.create_table(
+        "inboxes",
+        sa.Column("recipient_id", KEY, nullable=False),
+        sa.Column("unread", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recipient_id"], ["recipients.id"], name=op.f("fk_inboxes_recipient_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("recipient_id", name=op.f("pk_inboxes")),
+    )
+    op.create_table(
+        "publish_requests",
+        sa.Column("template_key", KEY, nullable=False),
+        sa.Column("source", KEY, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(), nullable=False),
+        sa.Column("asked_by", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("declined_by", sa.Text(), nullable=True),
+        sa.Column("answer", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["template_key"], ["templates.key"], name=op.f("fk_publish_requests_template_key"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("template_key", "source", name=op.f("pk_publish_requests")),
+    )
     op.create_table(
         "recipient_changes",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -517,6 +738,15 @@ def upgrade() -> None:
     with op.batch_alter_table("topic_members", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_topic_members_recipient_id"), ["recipient_id"], unique=False)
 
+    op.create_table(
+        "translation_sources",
+        sa.Column("template_key", KEY, nullable=False),
+        sa.Column("locale", KEY, nullable=False),
+        sa.Column("unit", KEY, nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["template_key"], ["templates.key"], name=op.f("fk_translation_sources_template_key")),
+        sa.PrimaryKeyConstraint("template_key", "locale", "unit", name=op.f("pk_translation_sources")),
+    )
     op.create_table(
         "versions",
         sa.Column("template_key", KEY, nullable=False),

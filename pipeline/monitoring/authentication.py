@@ -1,12 +1,11 @@
 """SPF, DKIM, DMARC and their alignment, against what Gmail and Yahoo ask of a bulk sender."""
 
 import re
+import warnings
 from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
 
-from checkdmarc import dmarc, spf  # type: ignore[import-untyped]
-from checkdmarc.utils import DNS_CACHE, get_base_domain  # type: ignore[import-untyped]
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_der_public_key
@@ -14,6 +13,11 @@ from cryptography.hazmat.primitives.serialization import load_der_public_key
 from pipeline.monitoring.domains import Record, State
 from pipeline.monitoring.resolver import CouldNotCheck, Resolver
 from pipeline.settings import Settings
+
+# Its DNSSEC support warns of old ciphers on import, which means nothing to whoever checks a domain.
+with warnings.catch_warnings(action="ignore"):
+    from checkdmarc import dmarc, spf
+    from checkdmarc.utils import DNS_CACHE, get_base_domain
 
 SPF_LOOKUPS = 10
 SHORTEST_KEY = 1024
