@@ -88,6 +88,9 @@ def enforce() -> ResponseReturnValue | None:
     """Runs before every request."""
     if request.endpoint is None:
         return None
+    if request.method == "HEAD":
+        # It skips the CSRF check as GET does, so no view may take it for a submission. The body is still left off.
+        request.method = "GET"
     guard: Guard | None = getattr(current_app.view_functions[request.endpoint], "guard", None)
     if guard is None:
         abort(403, "This route has no guard.")

@@ -47,6 +47,9 @@ function keepFresh(element, shown = element.outerHTML) {
 }
 
 document.addEventListener("DOMContentLoaded", () => {
+  // An admin's navigation is taller than a small laptop's window.
+  const current = document.querySelector(".side [aria-current]");
+  if (current?.offsetTop > innerHeight - 40) current.closest(".side").scrollTop = current.offsetTop;
   document.querySelectorAll("[data-refresh]").forEach((element) => keepFresh(element));
   for (const input of document.querySelectorAll("[data-browser-zone]")) {
     input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;

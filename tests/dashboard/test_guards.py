@@ -2,7 +2,10 @@
 
 import re
 
+from flask import request
+
 from dashboard.auth.roles import ROLES, Permission
+from dashboard.guards import public
 from pipeline.api_keys import SCOPES
 from tests.site import Visitor
 
@@ -58,3 +61,9 @@ def test_the_openapi_document_describes_every_api_route(site):
         (method.upper(), re.sub(r"{\w+}", "1", path)) for path, each in document["paths"].items() for method in each
     }
     assert {(method, path) for method, path, _ in routes(site, "api_key") if path.startswith("/api/")} <= described
+
+
+def test_a_head_request_is_never_taken_for_a_submission(site):
+    site.app.add_url_rule("/form", "form", public("a test")(lambda: ("body", {"X-Seen": request.method})))
+    reply = site.app.test_client().head("/form")
+    assert (reply.headers["X-Seen"], reply.data) == ("GET", b"")
