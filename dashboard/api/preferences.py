@@ -8,6 +8,7 @@ from pipeline.intake.recipients import Origin, get_recipient
 from pipeline.models.recipients import Recipient
 from pipeline.preferences import PreferencesPatch, change_preferences
 from templates_store.document import Locale
+from templates_store.errors import Invalid
 
 api = APIBlueprint("preferences_api", __name__, tag="Preferences")
 
@@ -70,6 +71,10 @@ def patch_preferences(recipient_id: str, patch: PreferencesPatch) -> Preferences
 def read_categories(query: CategoryQuery) -> Categories:
     """List the categories, for an app's own preferences screen"""
     with service().db.read() as conn:
-        rest = [each for each in list_categories(conn, query.locale) if each.key > (query.cursor or "")]
-    items = [CategoryOut.model_validate(each) for each in sorted(rest, key=lambda each: each.key)[: query.limit]]
+        found = list_categories(conn, query.locale)
+    keys = [each.key for each in found]
+    if query.cursor and query.cursor not in keys:
+        raise Invalid.field("cursor", "use the value of `next` from the page before")
+    rest = found[keys.index(query.cursor) + 1 :] if query.cursor else found
+    items = [CategoryOut.model_validate(each) for each in rest[: query.limit]]
     return Categories(items=items, next=items[-1].key if len(rest) > query.limit else None)
