@@ -52,6 +52,8 @@ def resend_unknown(service: Service) -> None:
 
 
 def release_after_outage(service: Service) -> None:
+    if not _any(service, [HELD, Message.reason == "provider_down"]):
+        return
     for channel, providers in service.providers.items():
         with service.db.peek() as conn:
             circuits = load_circuits(conn, channel)
@@ -80,6 +82,8 @@ def _release(service: Service, held: list[Condition], states: set[str]) -> None:
 
 def release_after_pause(service: Service) -> None:
     """What another pause covers by the time it is claimed is simply held again."""
+    if not _any(service, [HELD, Message.reason.in_(("paused", "storm"))]):
+        return
     with service.db.peek() as conn:
         scopes = [scope.partition(":") for scope in conn.scalars(select(Pause.scope))]
     named = {

@@ -1,6 +1,8 @@
 """What both runners share: a thread for each lane and chore, and the tick that finds due work."""
 
+import gc
 import logging
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +24,15 @@ HEARTBEAT_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
+def _favour_sending() -> None:
+    # A sending commit gives up the interpreter some twenty times, and by default would wait 5 ms each time
+    # for a thread that is busy, such as the fan-out.
+    sys.setswitchinterval(0.0005)
+    # What is loaded by now lives for ever, and the collector need not stop every thread to look at it again.
+    gc.freeze()
+    gc.set_threshold(10_000, 20, 20)
+
+
 class Runner(ABC):
     def __init__(self, service: Service) -> None:
         self.service = service
@@ -35,6 +46,7 @@ class Runner(ABC):
         """Drains the lane whenever it is woken, until `stopping` is set."""
 
     def start(self) -> None:
+        _favour_sending()
         jobs: dict[str, Callable[[], None]] = {
             "tick": partial(self._repeat, self._tick, TICK_SECONDS),
             "heartbeat": partial(self._repeat, self._heartbeat.beat, HEARTBEAT_SECONDS),
@@ -73,7 +85,7 @@ class Runner(ABC):
             self.stopping.wait(seconds)
 
     def _tick(self) -> None:
-        with self.service.db.read() as conn:
+        with self.service.db.peek() as conn:
             due = [lane.name for lane in ALL_LANES if lane.is_due(conn, clock.now())]
         for name in due:
             self.service.wake(name)
