@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 def _favour_sending() -> None:
     # A sending commit gives up the interpreter some twenty times, and by default would wait 5 ms each time
     # for a thread that is busy, such as the fan-out.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     # What is loaded by now lives for ever, and the collector need not stop every thread to look at it again.
     gc.freeze()
     gc.set_threshold(10_000, 20, 20)

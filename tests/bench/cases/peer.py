@@ -24,6 +24,6 @@ def post_office_rate(bench, sink, size):
     sink.reset()
     arguments = [bench.postgres.create_database(), sink.smtp_port, size, bench.folder()]
     command = [sys.executable, "-m", "tests.bench.post_office", *map(str, arguments)]
-    began = float(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()[0])
+    began = float(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[0])
     assert sink.count == size
     return size / (sink.last_at - began)

@@ -12,7 +12,7 @@ from tests.caller import email, someone
 
 
 def run(bench):
-    size, sink, measures = 3000, bench.sink(), []
+    size, sink, measures = 2000, bench.sink(), []
     for seed in (seed_topic, ruled_topic):
         site = bench.site(**sink.settings("http"))
         start_workers(bench, site)
