@@ -80,4 +80,7 @@ def test_categories_come_from_published_templates_and_speak_the_locale(site):
         ("replies", "Replies to you", "", ["inapp", "email"], False),
         ("account", "Account", "", ["email"], True),
     ]
+    first = site.ok("GET", "/categories?limit=2")
+    rest = site.ok("GET", f"/categories?limit=2&cursor={first['next']}")
+    assert [len(first["items"]), len(rest["items"]), rest["next"]] == [2, 1, None]
     assert site.ok("GET", "/categories?locale=de")["items"][0]["name"] == "Product news"
