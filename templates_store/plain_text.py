@@ -1,6 +1,7 @@
 """The text part of an e-mail, derived from its HTML."""
 
 import re
+import secrets
 from typing import Any
 
 from inscriptis import get_text
@@ -13,6 +14,8 @@ from templates_store.tags import HiddenTags
 # Mail uses tables for layout. Set as columns, their text would be padded to the width of other cells.
 _TABLE_TAGS = re.compile(r"<(/?)(?:table|tbody|thead|tfoot|tr)\b", re.IGNORECASE)
 _CELL_TAGS = re.compile(r"<(/?)t[dh]\b", re.IGNORECASE)
+# Six or more words with single spaces, and with nothing that could be markup or a style.
+_PLAIN_WORDS = re.compile(r"(?<=[ >])([\w.,!?]++(?: [\w.,!?]++(?=[\s<])){5,}+)")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _NUMBERED = re.compile(r"<ol\b(?:.*</ol>|.*)", re.IGNORECASE | re.DOTALL)
 _START_TAG = re.compile(r"<[a-zA-Z][^<>]*>")
@@ -36,7 +39,11 @@ _CONFIG = ParserConfig(
 
 def html_to_text(html: str) -> str:
     flat = _CELL_TAGS.sub(r" <\1span", _TABLE_TAGS.sub(r"<\1div", html))
-    return str(get_text(flat, _CONFIG))
+    # inscriptis walks text a character at a time, so runs that it would only copy go round it.
+    pieces, mark = _PLAIN_WORDS.split(flat), f"zv{secrets.token_hex(4)}w"
+    runs = pieces[1::2]
+    pieces[1::2] = (f"{mark}{number}z" for number in range(len(runs)))
+    return re.sub(rf"{mark}(\d+)z", lambda found: runs[int(found[1])], get_text("".join(pieces), _CONFIG))
 
 
 def tidy(text: str) -> str:
