@@ -10,9 +10,9 @@ from sqlalchemy import Connection, bindparam, insert, or_, select, update
 from pipeline import audit, clock
 from pipeline.ids import new_id
 from pipeline.models.access import ApiKey
-from pipeline.prepared import Prepared
 from templates_store.errors import Conflict, Invalid, NotFound
 from templates_store.orm import rows
+from templates_store.prepared import Prepared
 
 Scope = Literal["send", "read", "manage", "metrics"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)

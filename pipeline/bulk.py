@@ -13,8 +13,8 @@ from sqlalchemy import Connection, bindparam, insert, text, update
 
 from pipeline.models.messages import Message
 from pipeline.models.tracking import RollupDelta
-from pipeline.prepared import Prepared
 from templates_store.orm import Json, UtcDateTime, text_array
+from templates_store.prepared import Prepared
 
 _MESSAGES = Message.metadata.tables["messages"]
 _TIMES = {column.name for column in _MESSAGES.columns if isinstance(column.type, UtcDateTime)}

@@ -11,10 +11,10 @@ from pipeline.addresses import domain_of
 from pipeline.bulk import insert_messages, update_messages
 from pipeline.consequences import consequences
 from pipeline.models.messages import Message
-from pipeline.prepared import Prepared
 from pipeline.status import becomes as becomes
 from pipeline.tracking.rollups import Deltas
 from templates_store.orm import Json, among, rows
+from templates_store.prepared import Prepared
 
 HISTORY_LENGTH = 40
 Condition = ColumnElement[bool] | TextClause
@@ -24,6 +24,7 @@ _BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLE
 _NAMES = tuple(_BLANK)
 # Always in the order of ids, so that two transactions cannot each hold what the other wants.
 _LOCK = Prepared[Message](select(Message).where(among(Message.id, "ids")).order_by(Message.id).with_for_update())
+_LOCK_FREE = Prepared[Message](select(Message).where(among(Message.id, "ids")).with_for_update(skip_locked=True))
 
 
 class Change(NamedTuple):
@@ -48,6 +49,11 @@ def with_values(message: Message, values: Json) -> Message:
 
 def lock_messages(conn: Connection, ids: Collection[str]) -> dict[str, Message]:
     return {message.id: message for message in _LOCK.run(conn, {"ids": ids})} if ids else {}
+
+
+def lock_free_messages(conn: Connection, ids: Collection[str]) -> dict[str, Message]:
+    """Leaves out what another transaction holds."""
+    return {message.id: message for message in _LOCK_FREE.run(conn, {"ids": ids})} if ids else {}
 
 
 def add_messages(conn: Connection, messages: Sequence[Message]) -> None:

@@ -13,12 +13,13 @@ from templates_store.drafts import get_template
 from templates_store.errors import NotFound
 from templates_store.models import Template, Version
 from templates_store.orm import row
+from templates_store.prepared import Prepared
 from templates_store.rendering import Renderer
 from templates_store.shared import Shared
 
 CACHED_VERSIONS = 256
-_LIVE = select(Template.live_version, Template.secret_fields, Template.archived_at).where(
-    Template.key == bindparam("key")
+_LIVE = Prepared[Template](
+    select(Template.live_version, Template.secret_fields, Template.archived_at).where(Template.key == bindparam("key"))
 )
 
 
@@ -59,10 +60,10 @@ class Versions:
         return found
 
     def live(self, conn: Connection, key: str) -> Live | None:
-        number, secret_fields, archived_at = conn.execute(_LIVE, {"key": key}).first() or (None, [], None)
-        if number is None:
+        found = next(iter(_LIVE.run(conn, {"key": key})), None)
+        if found is None or (number := found.live_version) is None:
             return None
-        return Live(key, number, self.renderer(conn, key, number), secret_fields, archived_at is not None)
+        return Live(key, number, self.renderer(conn, key, number), found.secret_fields, found.archived_at is not None)
 
 
 def get_version(conn: Connection, key: str, number: int) -> Version:

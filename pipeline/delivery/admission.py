@@ -1,6 +1,6 @@
 """Takes due messages and runs the rules, in the transaction that commits just before they go.
 
-So no rule ever acts on a stale fact, a critical message takes the very next place, and a waiting message never
+So the rules see the facts of that moment, a critical message takes the next place, and a waiting message never
 belongs to any worker. Every lock is taken without waiting: what another worker holds is left for the next turn.
 """
 
@@ -17,13 +17,13 @@ from pipeline.delivery.conditions import Conditions
 from pipeline.delivery.outcomes import not_sent
 from pipeline.models.messages import QUEUED, Message
 from pipeline.models.recipients import Recipient
-from pipeline.prepared import Prepared
 from pipeline.rules.case import Case
 from pipeline.rules.facts import add_usage, load_cases
 from pipeline.rules.order import decide, may_be_digested
 from pipeline.rules.verdict import Verdict
 from pipeline.service import Service
 from templates_store.orm import Json, among
+from templates_store.prepared import Prepared
 
 _DUE = Prepared[Message](
     select(Message)

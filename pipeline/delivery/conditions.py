@@ -1,7 +1,7 @@
 """What holds for a whole channel at the moment of one commit. Read in one query, since every commit needs it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, column, text
 
 from pipeline.models.messages import QUEUED
-from pipeline.prepared import Prepared
 from pipeline.rules.caps import Cap, parse_caps
 from pipeline.status import PRIORITIES
 from templates_store.orm import UtcDateTime
+from templates_store.prepared import Prepared
 
 _IS_DUE = f"""SELECT 'due', '{{0}}', '' FROM (SELECT 1 FROM messages WHERE {QUEUED.text}
     AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at LIMIT 1) AS due{{0}}"""
@@ -32,7 +32,7 @@ _ALL = Prepared[Any](
 @dataclass
 class Conditions:
     channel: str
-    due: list[int]
+    due: list[int] = field(compare=False)
     """The priorities at which something is due, most urgent first."""
     pauses: frozenset[str]
     circuits: dict[str, str]

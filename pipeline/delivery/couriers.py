@@ -13,14 +13,27 @@ log = logging.getLogger(__name__)
 class Couriers:
     """Used from one thread. Unlike an executor, it wakes that thread once for a group of results, not for each."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, channel: str, places: int) -> None:
+        self.channel, self.places = channel, places
         self.out: set[Parcel] = set()
-        """Sent out, and not yet returned by `wait`."""
-        self._name, self._threads = name, 0
+        """Sent out, and their results not yet collected."""
+        self.results: list[Result] = []
+        """Collected, and kept until the caller has recorded them."""
+        self._threads = 0
         self._parcels: SimpleQueue[Parcel | None] = SimpleQueue()
         self._arrival = Condition()
-        self._results: list[Result] = []
+        self._arrived: list[Result] = []
         self._awaited = 1
+
+    @property
+    def free(self) -> int:
+        """How many may go once `results` are recorded."""
+        return self.places - len(self.out)
+
+    @property
+    def arrived(self) -> int:
+        """How many results wait to be collected."""
+        return len(self._arrived)
 
     def send(self, parcels: Iterable[Parcel]) -> None:
         for parcel in parcels:
@@ -28,20 +41,17 @@ class Couriers:
             self._parcels.put(parcel)
         while self._threads < len(self.out):
             self._threads += 1
-            Thread(target=self._carry, name=f"send-{self._name}", daemon=True).start()
+            Thread(target=self._carry, name=f"send-{self.channel}", daemon=True).start()
 
-    def wait(self, seconds: float, group: int, linger: float) -> list[Result]:
-        """Waits up to `seconds` for a result, and then up to `linger` for `group` of them."""
+    def collect(self, count: int = 0, seconds: float = 0) -> int:
+        """Waits up to `seconds` for `count` results, takes all that have come, and says how many that was."""
         with self._arrival:
-            if self._await(1, seconds):
-                self._await(min(group, len(self.out)), linger)
-            results, self._results = self._results, []
-        self.out -= {result.parcel for result in results}
-        return results
-
-    def _await(self, count: int, seconds: float) -> bool:
-        self._awaited = count
-        return self._arrival.wait_for(lambda: len(self._results) >= count, seconds)
+            self._awaited = count
+            self._arrival.wait_for(lambda: len(self._arrived) >= count, seconds)
+            arrived, self._arrived = self._arrived, []
+        self.out -= {result.parcel for result in arrived}
+        self.results += arrived
+        return len(arrived)
 
     def close(self) -> None:
         for _ in range(self._threads):
@@ -55,6 +65,6 @@ class Couriers:
                 log.error("Rendering raised %s", type(error).__name__, extra={"message_id": parcel.case.message.id})
                 result = Result(parcel, render_error=f"Zvonek failed while rendering ({type(error).__name__})")
             with self._arrival:
-                self._results.append(result)
-                if len(self._results) == self._awaited:
+                self._arrived.append(result)
+                if len(self._arrived) == self._awaited:
                     self._arrival.notify()

@@ -1,7 +1,8 @@
-"""A claimed message on its way to a provider. It is rendered in its sending thread, outside any transaction."""
+"""A claimed message on its way to a provider."""
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pipeline.addresses import wire_email
@@ -24,6 +25,7 @@ class Parcel:
     script: Script
     lease_ends: float
     """On this process's monotonic clock, and never later than in the database."""
+    outgoing: Outgoing | None = None
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,23 @@ class Result:
     parcel: Parcel
     answer: Answer | None = None
     render_error: str | None = None
+    seconds: float = 0
+    """How long the provider took."""
+
+
+def render_early(parcel: Parcel) -> None:
+    # `hand_over` will meet the same error, and report it.
+    with suppress(Exception):
+        parcel.outgoing = _outgoing(parcel)
 
 
 def hand_over(parcel: Parcel) -> Result:
     try:
-        outgoing = _outgoing(parcel)
+        outgoing = parcel.outgoing or _outgoing(parcel)
     except BrokenTemplate as error:
         return Result(parcel, render_error=_safe(parcel, error.message))
     # After a freeze the message may already belong to another worker.
-    if time.monotonic() >= parcel.lease_ends:
+    if (began := time.monotonic()) >= parcel.lease_ends:
         return Result(parcel)
     try:
         answer = parcel.provider.send(outgoing)
@@ -49,7 +59,8 @@ def hand_over(parcel: Parcel) -> Result:
         # Only the kind of error: its text could quote the message or our credentials.
         log.error("%s raised %s", parcel.provider.name, type(error).__name__, extra={"message_id": outgoing.id})
         answer = Answer("unknown", f"Zvonek failed while sending ({type(error).__name__})")
-    return Result(parcel, replace(answer, detail=_safe(parcel, answer.detail)) if answer.detail else answer)
+    answer = replace(answer, detail=_safe(parcel, answer.detail)) if answer.detail else answer
+    return Result(parcel, answer, seconds=time.monotonic() - began)
 
 
 def _outgoing(parcel: Parcel) -> Outgoing:

@@ -24,12 +24,17 @@ JITTER = 0.2
 
 
 def record(
-    conn: Connection, service: Service, conditions: Conditions, results: Sequence[Result], now: datetime
+    conn: Connection,
+    service: Service,
+    conditions: Conditions,
+    results: Sequence[Result],
+    now: datetime,
+    locked: dict[str, Message] | None = None,
 ) -> None:
     """Safe to repeat, as it is when a commit's own outcome is unknown. Keeps `conditions.circuits` current."""
     if not results:
         return
-    messages = lock_messages(conn, [result.parcel.case.message.id for result in results])
+    messages = locked or lock_messages(conn, [result.parcel.case.message.id for result in results])
     answers: dict[str, list[Answer]] = defaultdict(list)
     for result in results:
         if result.answer:

@@ -6,6 +6,7 @@ One commit records the finished sends and marks the next ones, so at most one wi
 import logging
 import time
 from contextlib import closing
+from itertools import cycle
 from threading import Event as Flag
 
 from sqlalchemy import Connection
@@ -13,10 +14,11 @@ from sqlalchemy import Connection
 from pipeline import clock
 from pipeline.changes import apply_changes, lock_messages
 from pipeline.db import UNAVAILABLE
+from pipeline.delivery import ahead
 from pipeline.delivery.claim import Claim, claim
 from pipeline.delivery.conditions import read_conditions
 from pipeline.delivery.couriers import Couriers
-from pipeline.delivery.parcel import Parcel, Result
+from pipeline.delivery.parcel import Parcel
 from pipeline.delivery.record import record
 from pipeline.service import Service
 
@@ -24,61 +26,84 @@ from pipeline.service import Service
 POLL_SECONDS = 0.03
 # A commit costs as much as a dozen messages, so the first answer waits this long for a third of the window.
 LINGER_SECONDS = 0.008
+# When commits are made ready ahead, the window moves in this many groups.
+GROUPS = 4
 PAUSE_AFTER_ERROR = 0.5
 log = logging.getLogger(__name__)
 
 
 def send_due(channel: str, service: Service, stop: Flag) -> None:
     """Sends until nothing is due or `stop` is set, and returns only when what is in flight is recorded."""
-    with closing(Couriers(channel)) as couriers:
-        _Window(service, channel, couriers, stop).run()
+    with closing(Couriers(channel, service.settings.send_window)) as couriers:
+        _Window(service, couriers, stop).run()
 
 
 class _Window:
-    def __init__(self, service: Service, channel: str, couriers: Couriers, stop: Flag) -> None:
-        self._service, self._channel, self._couriers, self._stop = service, channel, couriers, stop
-        self._size, self._lease = service.settings.send_window, service.settings.lease
-        self._unrecorded: list[Result] = []
+    def __init__(self, service: Service, couriers: Couriers, stop: Flag) -> None:
+        self._service, self._channel, self._couriers, self._stop = service, couriers.channel, couriers, stop
+        self._lease = service.settings.lease
+        # They add up to the window, so that each group takes the places of one before it.
+        self._groups = cycle(
+            len(range(first, couriers.places, GROUPS)) for first in range(min(GROUPS, couriers.places))
+        )
+        self._may_go_ahead = False
         self._failing_since: float | None = None
         self._asked_for_help = False
 
     def run(self) -> None:
         while True:
-            claimed = self._turn()
-            if claimed is None:
+            try:
+                claimed = self._turn()
+            except Exception as error:
+                # The results are kept for the next try, so nothing is sent again.
+                self._note_failure(error)
                 if self._gives_up():
                     return
                 time.sleep(PAUSE_AFTER_ERROR)
-            elif not self._couriers.out and not claimed.found:
+                self._couriers.collect()
+                continue
+            if not self._couriers.out and not claimed.found:
                 return
             # Messages that were skipped or made to wait have left their places free.
-            is_urgent = claimed is None or claimed.moved > len(claimed.parcels)
-            self._unrecorded += self._couriers.wait(0 if is_urgent else POLL_SECONDS, self._size // 3, LINGER_SECONDS)
+            if self._may_go_ahead or claimed.moved > len(claimed.parcels):
+                self._couriers.collect()
+            elif came := self._couriers.collect(1, POLL_SECONDS):
+                self._couriers.collect(min(self._couriers.places // 3 - came, len(self._couriers.out)), LINGER_SECONDS)
 
-    def _turn(self) -> Claim | None:
-        """None if the commit failed. The answers are then kept for the next try, so nothing is sent again."""
-        out, started, lease = self._couriers.out, time.monotonic(), self._lease.total_seconds()
+    def _turn(self) -> Claim:
+        couriers, started = self._couriers, time.monotonic()
+        lapsing = [parcel for parcel in couriers.out if parcel.lease_ends - started < self._lease.total_seconds() / 2]
         # If it is the claim that keeps failing, it must not take the answers with it.
-        only_record = self._stop.is_set() or (self._failing_since and self._unrecorded)
-        room = 0 if only_record else self._size - len(out)
-        lapsing = [parcel for parcel in out if parcel.lease_ends - started < lease / 2]
-        if not (room or self._unrecorded or lapsing):
-            return Claim()
-        try:
+        only_record = self._stop.is_set() or (self._failing_since and couriers.results)
+        goes_ahead, self._may_go_ahead = self._may_go_ahead and not only_record and not lapsing, False
+        if goes_ahead and couriers.free < (room := next(self._groups)):
             with self._service.db.write() as conn:
-                now = clock.now()
-                conditions = read_conditions(conn, self._channel, now)
-                record(conn, self._service, conditions, self._unrecorded, now)
-                renewed = self._renew(conn, lapsing)
-                claimed = claim(conn, self._service, conditions, room, {each.provider.name for each in out}, now)
-        except Exception as error:
-            self._note_failure(error)
-            return None
-        self._unrecorded, self._failing_since = [], None
+                claimed = ahead.commit_ahead(conn, self._service, couriers, room)
+            if claimed:
+                return self._committed(claimed, room)
+        room = 0 if only_record else couriers.free
+        return self._committed(self._commit(room, lapsing), room) if room or couriers.results or lapsing else Claim()
+
+    def _commit(self, room: int, lapsing: list[Parcel]) -> Claim:
+        busy, lease_ends = (
+            {each.provider.name for each in self._couriers.out},
+            time.monotonic() + self._lease.total_seconds(),
+        )
+        with self._service.db.write() as conn:
+            now = clock.now()
+            conditions = read_conditions(conn, self._channel, now)
+            record(conn, self._service, conditions, self._couriers.results, now)
+            renewed = self._renew(conn, lapsing)
+            claimed = claim(conn, self._service, conditions, room, busy, now)
         for parcel in renewed:
-            parcel.lease_ends = started + lease
+            parcel.lease_ends = lease_ends
+        return claimed
+
+    def _committed(self, claimed: Claim, room: int) -> Claim:
         self._couriers.send(claimed.parcels)
-        if len(self._couriers.out) == self._size and not self._asked_for_help:
+        self._may_go_ahead = claimed.moved >= room and ahead.pays_after(self._couriers.results, self._service)
+        self._couriers.results, self._failing_since = [], None
+        if not self._couriers.free and not self._asked_for_help:
             self._asked_for_help = True
             self._service.wake(self._channel)
         return claimed
@@ -108,4 +133,4 @@ class _Window:
         if self._couriers.out:
             return False
         failing_for = time.monotonic() - (self._failing_since or 0)
-        return not self._unrecorded or (self._stop.is_set() and failing_for > self._lease.total_seconds())
+        return not self._couriers.results or (self._stop.is_set() and failing_for > self._lease.total_seconds())

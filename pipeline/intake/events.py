@@ -5,33 +5,30 @@ import json
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from pipeline import clock
 from pipeline.addresses import search_key
 from pipeline.clock import Moment
 from pipeline.ids import new_id
+from pipeline.intake.event_rows import insert_event
 from pipeline.intake.plan import Plan
 from pipeline.intake.recipients import ADDRESS_FIELDS, IdText, Origin, RecipientId, save_people
 from pipeline.intake.topics import AUDIENCE_LIMIT, People, TopicKey
 from pipeline.models.events import Event
-from pipeline.prepared import Prepared
 from pipeline.service import Service
 from pipeline.status import PRIORITIES
 from templates_store.errors import Conflict, Invalid, Refusal, TooLarge
 from templates_store.needs import missing_paths
 from templates_store.orm import Json
+from templates_store.prepared import Prepared
 from templates_store.versions import Live
 
 FAN_OUT = "fan_out"
 DATA_LIMIT = 256 * 1024
 
-_BY_KEY = select(Event.id, Event.body_hash).where(Event.idempotency_key == bindparam("key"))
-_EVENTS = Event.metadata.tables["events"]
-_NEW_EVENT = {column.name: getattr(column.default, "arg", None) for column in _EVENTS.columns}
-_EVENT = Prepared[None](insert(_EVENTS))
-_ADDRESSEE, _REFERENCE = (insert(Event.metadata.tables[name]) for name in ("addressees", "event_references"))
+_BY_KEY = Prepared[Event](select(Event.id, Event.body_hash).where(Event.idempotency_key == bindparam("key")))
 
 
 class Call(BaseModel):
@@ -66,7 +63,7 @@ class Once:
     def earlier(self, service: Service) -> str | None:
         """The event that this same call made before."""
         with service.db.peek() as conn:
-            found = conn.execute(_BY_KEY, {"key": self.key}).first()
+            found = next(iter(_BY_KEY.run(conn, {"key": self.key})), None)
         if found and found.body_hash != self.hash(found.id):
             raise Conflict("This Idempotency-Key was used with a different body.", {"event": found.id})
         return found.id if found else None
@@ -111,14 +108,11 @@ def store_event(
         "due_at": send_at,
         "expires_at": call.expires_at,
     }
-    _EVENT.run(conn, _NEW_EVENT | event)
     save_people(conn, call.to or [], Origin(actor, "event"))
-    if addressees := _addressees(call):
-        conn.execute(
-            _ADDRESSEE, [{"event_id": event_id, "recipient_id": id, **rest} for id, rest in addressees.items()]
-        )
-    if words := {search_key(text): text for text in [*([once.key] if once else []), *(call.references or [])]}:
-        conn.execute(_REFERENCE, [{"event_id": event_id, "search_key": key, "text": words[key]} for key in words])
+    addressees = [{"event_id": event_id, "recipient_id": id, **rest} for id, rest in _addressees(call).items()]
+    words = {search_key(text): text for text in [*([once.key] if once else []), *(call.references or [])]}
+    references = [{"event_id": event_id, "search_key": key, "text": text} for key, text in words.items()]
+    insert_event(conn, event, addressees, references)
     return event_id
 
 

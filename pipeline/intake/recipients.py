@@ -14,20 +14,21 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from pipeline import clock
 from pipeline.addresses import Address, parse_email, parse_phone, search_key
 from pipeline.clock import ZoneName
-from pipeline.db import batches
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.privacy.opt_outs import adopt_opt_outs
 from templates_store.document import Locale
 from templates_store.errors import Invalid, NotFound
-from templates_store.orm import Json, rows, upsert
+from templates_store.orm import Json, among, upsert
+from templates_store.prepared import Prepared
 
 ATTRIBUTES_LIMIT = 64 * 1024
 ADDRESS_FIELDS = {"email": "email", "sms": "phone"}
 """The recipient's field for each channel that has an address."""
 
 _TABLE = Recipient.metadata.tables["recipients"]
-_BY_IDS = select(Recipient).where(Recipient.id.in_(bindparam("ids", expanding=True)))
-_LOCKED = _BY_IDS.order_by(Recipient.id).with_for_update(key_share=True)
+_NAMED = select(Recipient).where(among(Recipient.id, "ids"))
+_BY_IDS = Prepared[Recipient](_NAMED.order_by(Recipient.id))
+_LOCKED = Prepared[Recipient](_NAMED.order_by(Recipient.id).with_for_update(key_share=True))
 _UPDATE = update(_TABLE).where(_TABLE.c.id == bindparam("recipient_id"))
 _EMPTY = dict.fromkeys(
     ("email", "email_key", "phone", "phone_key", "name", "name_key", "surname_key", "locale", "timezone")
@@ -89,8 +90,8 @@ def checked_id(field: str, text: str) -> str:
 
 
 def find_recipients(conn: Connection, ids: Iterable[str], *, lock: bool = False) -> dict[str, Recipient]:
-    query = _LOCKED if lock else _BY_IDS
-    return {found.id: found for batch in batches(sorted(ids)) for found in rows(conn, query, {"ids": batch})}
+    query, ids = _LOCKED if lock else _BY_IDS, set(ids)
+    return {found.id: found for found in query.run(conn, {"ids": ids})} if ids else {}
 
 
 def get_recipient(conn: Connection, recipient_id: str, *, lock: bool = False) -> Recipient:

@@ -10,18 +10,18 @@ from sqlalchemy.orm import aliased
 from pipeline.addresses import address_hash, domain_of
 from pipeline.changes import with_values
 from pipeline.intake.plan import Plan
-from pipeline.intake.recipients import ADDRESS_FIELDS
+from pipeline.intake.recipients import ADDRESS_FIELDS, find_recipients
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device, Recipient
+from pipeline.models.recipients import Device
 from pipeline.models.tracking import Suppression
-from pipeline.prepared import Prepared
 from pipeline.rules.caps import Cap
 from pipeline.rules.case import Case, Usage
 from pipeline.service import Service
 from pipeline.status import TAKEN
 from templates_store.models import Template
 from templates_store.orm import among, rows
+from templates_store.prepared import Prepared
 from templates_store.versions import Live
 
 _EVENTS = Prepared[Any](
@@ -29,7 +29,6 @@ _EVENTS = Prepared[Any](
     .join(Template, Template.key == Event.template_key)
     .where(among(Event.id, "ids"))
 )
-_RECIPIENTS = Prepared[Recipient](select(Recipient).where(among(Recipient.id, "ids")))
 _DEVICES = select(Device).where(among(Device.id, "ids"), Device.retired_at.is_(None))
 _SUPPRESSED = Prepared[Suppression](
     select(Suppression.address_hash, Suppression.reason).where(
@@ -68,8 +67,7 @@ def load_cases(
     """`trial` is the event of messages that are not stored."""
     messages = [with_values(message, {}) for message in messages]
     events, lives = _events(conn, service, messages)
-    ids = {message.recipient_id for message in messages if message.recipient_id}
-    recipients = {recipient.id: recipient for recipient in _RECIPIENTS.run(conn, {"ids": ids})}
+    recipients = find_recipients(conn, (message.recipient_id for message in messages if message.recipient_id))
     plans = {event.id: Plan.fixed_for(event) for event in ([trial] if trial else events.values())}
     cases = []
     for message in messages:

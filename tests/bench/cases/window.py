@@ -6,7 +6,7 @@ from tests.bench.load import CONTENT, bare_rate, fan_out_rate, seed_topic, start
 
 
 def run(bench):
-    size, sink = 19_200 if bench.full else 2400, bench.sink(0.05)
+    size, sink = 12_800 if bench.full else 2400, bench.sink(0.05)
     for protocol in ("http", "smtp"):
         site = bench.site(**sink.settings(protocol))
         (worker,) = start_workers(bench, site)

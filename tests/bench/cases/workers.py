@@ -6,7 +6,7 @@ from tests.bench.load import CONTENT, fan_out_rate, seed_topic, start_workers
 
 
 def run(bench):
-    size, sink, measures = 19_200 if bench.full else 2400, bench.sink(0.05), []
+    size, sink, measures = 12_800 if bench.full else 2400, bench.sink(0.05), []
     for count in (1, 2):
         site = bench.site(**sink.settings("http"))
         start_workers(bench, site, count)

@@ -1,0 +1,31 @@
+"""Writes an event with its addressees and references. On PostgreSQL that is one statement."""
+
+from datetime import UTC
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, insert, text
+
+from pipeline.models.events import Event
+from templates_store.orm import Json, UtcDateTime
+from templates_store.prepared import Prepared
+
+_TABLES = [Event.metadata.tables[name] for name in ("events", "addressees", "event_references")]
+_BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLES[0].columns}
+_TIMES = [column.name for column in _TABLES[0].columns if isinstance(column.type, UtcDateTime)]
+_INSERTS = [
+    f"INSERT INTO {table.name} SELECT * FROM json_populate_recordset(NULL::{table.name}, CAST(:{table.name} AS json))"
+    for table in _TABLES
+]
+_ALL = Prepared[None](text("WITH event AS ({}), named AS ({}) {}".format(*_INSERTS)))
+
+
+def insert_event(conn: Connection, event: Json, addressees: list[Json], references: list[Json]) -> None:
+    # The columns have no zone, and PostgreSQL would drop an offset without applying it.
+    in_utc = {name: event[name].astimezone(UTC) for name in _TIMES if event.get(name)}
+    given = zip(_TABLES, ([_BLANK | event | in_utc], addressees, references), strict=True)
+    if conn.dialect.name == "postgresql":
+        _ALL.run(conn, {table.name: to_json(rows).decode() for table, rows in given})
+        return
+    for table, rows in given:
+        if rows:
+            conn.execute(insert(table), rows)
