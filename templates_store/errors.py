@@ -1,10 +1,19 @@
 """Refusals that every layer raises, and that the API, the screens and the commands each word in their own way."""
 
+import re
 from dataclasses import dataclass, replace
 
 from pydantic import ValidationError
 
 from templates_store.orm import Json
+
+_TOO_MANY = re.compile(r"\w+ should have at most (\d+) items after validation.*")
+
+
+def _plainly(problem: str) -> str:
+    if too_many := _TOO_MANY.fullmatch(problem):
+        return f"is over the limit of {int(too_many[1]):,} items"
+    return problem.removeprefix("Value error, ")
 
 
 class Refusal(Exception):
@@ -24,7 +33,7 @@ class Invalid(Refusal):
     @classmethod
     def fields(cls, problems: dict[str, list[str]]) -> "Invalid":
         first = dict(list(problems.items())[:20])
-        first = {name: [text.removeprefix("Value error, ") for text in texts] for name, texts in first.items()}
+        first = {name: [_plainly(text) for text in texts] for name, texts in first.items()}
         return cls("; ".join(f"{name}: {texts[0]}" for name, texts in first.items()), first)
 
     @classmethod

@@ -46,7 +46,7 @@ def nested(levels):
         ({"to": [{"email": "a@example.com"}]}, 422, "to.0.id"),
         ({"to": [{"id": "a", "timezone": "Mars/Base"}]}, 422, "timezone"),
         ({"to": ["a" * 256]}, 422, "to.0"),
-        ({"to": ["a"] * 10_001}, 422, "10000"),
+        ({"to": ["a"] * 10_001}, 422, "to: is over the limit of 10,000 items"),
         ({"send_at": "2027-01-01T08:00:00"}, 422, "send_at"),
         ({"send_at": "9999-12-31T23:59:59-12:00"}, 422, "send_at"),
         ({"data": {"amount": "a\0"}}, 422, "data.amount"),
