@@ -1,11 +1,11 @@
 """Reads a JSON body, refusing at once what could not be stored or would be too deep to walk."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 from flask import Request, abort
 from pydantic_core import from_json
+from werkzeug.utils import cached_property
 
 from templates_store.errors import Invalid
 
@@ -18,6 +18,7 @@ class CheckedRequest(Request):
     def get_json(self, *args: Any, **kwargs: Any) -> Any:
         return self._parsed
 
+    # Before Python 3.12, functools' property has one lock for all requests, which a stalled upload would hold.
     @cached_property
     def _parsed(self) -> Any:
         try:

@@ -1,10 +1,10 @@
 """Two states of a template side by side: what changed in the rules, in what it shares, and in each message."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from flask import url_for
+from werkzeug.utils import cached_property
 
 from dashboard import wording
 from dashboard.formats import language

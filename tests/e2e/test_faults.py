@@ -1,9 +1,13 @@
 """Real processes that are killed, frozen and cut off."""
 
+import http.client
+import json
 import signal
 import threading
 import time
 from contextlib import closing
+
+import pytest
 
 from tests.caller import someone
 from tests.servers import Postgres, eventually
@@ -107,3 +111,17 @@ def test_without_the_database_the_api_says_503_and_workers_carry_on_later(instal
         assert zvonek.finished(event) == {"sent": 100}
         assert len(sendgrid.attempts) == 100
         zvonek.close()
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_client_that_stalls_in_its_body_holds_up_no_other(install, cluster, processes):
+    zvonek = install(**cluster, web_processes=processes)
+    zvonek.serve()
+    key = zvonek.template()
+    with closing(http.client.HTTPConnection("127.0.0.1", zvonek.port, timeout=60)) as stalled:
+        body = json.dumps({"template": key, "to": ["late"]}).encode()
+        headers = {"Authorization": f"Bearer {zvonek.key}", "Content-Length": len(body)}
+        stalled.request("POST", "/api/v1/events", body[:10], headers)
+        assert len({zvonek.post(key, someone()) for _ in range(20)}) == 20
+        stalled.send(body[10:])
+        assert stalled.getresponse().status == 202
