@@ -114,6 +114,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("channel", "provider", name=op.f("pk_circuits")),
     )
     op.create_table(
+        "daily_domain_rollups",
+        sa.Column("bucket", sa.DateTime(), nullable=False),
+        sa.Column("domain", KEY, nullable=False),
+        sa.Column("channel", KEY, nullable=False),
+        sa.Column("provider", KEY, nullable=False),
+        sa.Column("measure", KEY, nullable=False),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "bucket", "domain", "channel", "provider", "measure", name=op.f("pk_daily_domain_rollups")
+        ),
+    )
+    op.create_table(
         "domain_rollups",
         sa.Column("bucket", sa.DateTime(), nullable=False),
         sa.Column("domain", KEY, nullable=False),

@@ -72,3 +72,16 @@ class DomainRollup(_Counter, Base):
     __tablename__ = "domain_rollups"
 
     domain: Mapped[Key] = mapped_column(primary_key=True)
+
+
+class DailyDomainRollup(Base):
+    """`DomainRollup` by UTC day, over all templates. A small domain there has about a row for each of its messages."""
+
+    __tablename__ = "daily_domain_rollups"
+
+    bucket: Mapped[datetime] = mapped_column(primary_key=True)
+    domain: Mapped[Key] = mapped_column(primary_key=True)
+    channel: Mapped[Key] = mapped_column(primary_key=True)
+    provider: Mapped[Key] = mapped_column(primary_key=True)
+    measure: Mapped[Key] = mapped_column(primary_key=True)
+    count: Mapped[int] = mapped_column(BigInteger)

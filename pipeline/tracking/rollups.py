@@ -13,15 +13,15 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Subquery, delete, func, insert, select, tuple_, union_all
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, delete, func, insert, select, tuple_, union_all
 
 from pipeline.db import Database, batches
 from pipeline.models.messages import Message
-from pipeline.models.tracking import DomainRollup, Rollup, RollupDelta
+from pipeline.models.tracking import DailyDomainRollup, DomainRollup, Rollup, RollupDelta
 from pipeline.status import STATUSES, TAKEN
 from templates_store.orm import upsert
 
@@ -35,6 +35,7 @@ COMPACTED_AT_ONCE = 5000
 _NAMES = ("bucket", "template_key", "channel", "provider", "domain", "measure")
 _INSERT = insert(RollupDelta.metadata.tables["rollup_deltas"])
 CounterKey = tuple[datetime, str, str, str, str, str]
+_Folded = Rollup | DomainRollup | DailyDomainRollup
 
 
 @lru_cache(maxsize=1024)
@@ -45,6 +46,10 @@ def _bucket(moment: datetime) -> datetime:
 
 def bucket_of(moment: datetime) -> datetime:
     return moment.replace(minute=moment.minute - moment.minute % BUCKET_MINUTES, second=0, microsecond=0)
+
+
+def _day_of(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
@@ -110,16 +115,19 @@ def _compact_some(conn: Connection) -> int:
     taken = conn.execute(delete(RollupDelta).where(RollupDelta.id.in_(oldest)).returning(*columns)).all()
     overall: Counter[tuple[Any, ...]] = Counter()
     by_domain: Counter[tuple[Any, ...]] = Counter()
-    for *place, domain, measure, count in taken:
-        overall[*place, measure] += count
+    daily: Counter[tuple[Any, ...]] = Counter()
+    for bucket, template, *route, domain, measure, count in taken:
+        overall[bucket, template, *route, measure] += count
         if domain:
-            by_domain[*place, domain, measure] += count
+            by_domain[bucket, template, *route, domain, measure] += count
+            daily[_day_of(bucket), *route, domain, measure] += count
     _add_up(conn, Rollup, [name for name in _NAMES if name != "domain"], overall)
     _add_up(conn, DomainRollup, list(_NAMES), by_domain)
+    _add_up(conn, DailyDomainRollup, [name for name in _NAMES if name != "template_key"], daily)
     return len(taken)
 
 
-def _add_up(conn: Connection, model: type[Rollup | DomainRollup], names: list[str], sums: Counter[Any]) -> None:
+def _add_up(conn: Connection, model: type[_Folded], names: list[str], sums: Counter[Any]) -> None:
     new = upsert(conn, model)
     adding = new.on_conflict_do_update(index_elements=names, set_={"count": model.count + new.excluded["count"]})
     # Sorted, so that two workers compacting at once take their locks in the same order.
@@ -140,9 +148,9 @@ class Selection:
     channel: str | None = None
     provider: str | None = None
 
-    def conditions(self, model: type[Rollup | DomainRollup | RollupDelta]) -> list[ColumnElement[bool]]:
-        wanted = ((model.template_key, self.template), (model.channel, self.channel), (model.provider, self.provider))
-        conditions = [column == value for column, value in wanted if value]
+    def conditions(self, model: type[_Folded | RollupDelta]) -> list[ColumnElement[bool]]:
+        wanted = {"template_key": self.template, "channel": self.channel, "provider": self.provider}
+        conditions = [getattr(model, name) == value for name, value in wanted.items() if value]
         if self.since:
             conditions.append(model.bucket >= bucket_of(self.since))
         if self.until:
@@ -150,19 +158,34 @@ class Selection:
         return conditions
 
 
-def counters(selection: Selection, *, by_domain: bool = False) -> Subquery:
+def counters(selection: Selection) -> Subquery:
     """Rollups and the deltas not yet folded in, as one table to group and sum."""
-    names = [name for name in (*_NAMES, "count") if by_domain or name != "domain"]
-    stored, fresh = (
-        select(*(getattr(model, name) for name in names)).where(*selection.conditions(model))
-        for model in (DomainRollup if by_domain else Rollup, RollupDelta)
-    )
-    return union_all(stored, fresh.where(RollupDelta.domain != "") if by_domain else fresh).subquery()
+    names = [name for name in (*_NAMES, "count") if name != "domain"]
+    return union_all(*(_read(model, selection, names) for model in (Rollup, RollupDelta))).subquery()
+
+
+def domain_counters(selection: Selection) -> Subquery:
+    """The same by mailbox domain. Whole days come from the daily table, and only the ends from five-minute buckets."""
+    names = ["domain", "provider", "measure", "count"]
+    stored = [_read(DomainRollup, selection, names)]
+    if selection.since and selection.until and not selection.template:
+        first = _day_of(bucket_of(selection.since) - timedelta.resolution) + timedelta(days=1)
+        if first < (last := _day_of(selection.until)):
+            stored = [
+                _read(DomainRollup, replace(selection, until=first), names),
+                _read(DailyDomainRollup, replace(selection, since=first, until=last), names),
+                _read(DomainRollup, replace(selection, since=last), names),
+            ]
+    return union_all(*stored, _read(RollupDelta, selection, names).where(RollupDelta.domain != "")).subquery()
+
+
+def _read(model: type[_Folded | RollupDelta], selection: Selection, names: list[str]) -> Select[Any]:
+    return select(*(getattr(model, name) for name in names)).where(*selection.conditions(model))
 
 
 def totals_by(conn: Connection, selection: Selection, *names: str) -> dict[tuple[Any, ...], Counter[str]]:
     """Measures summed for each value of the named columns. `failed:expired` also counts under `failed`."""
-    table = counters(selection, by_domain="domain" in names)
+    table = counters(selection)
     columns = [table.c[name] for name in (*names, "measure")]
     found: dict[tuple[Any, ...], Counter[str]] = {}
     for *group, measure, count in conn.execute(select(*columns, func.sum(table.c["count"])).group_by(*columns)):

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, SQLColumnExpression, Subquery,
 
 from pipeline.service import Service
 from pipeline.status import TAKEN
-from pipeline.tracking.rollups import LATENCY_BOUNDS, Selection, counters
+from pipeline.tracking.rollups import LATENCY_BOUNDS, Selection, counters, domain_counters
 
 Tally = Counter[str]
 """The measures of `rollups`, each status with all its reasons, and three more:
@@ -48,7 +48,7 @@ def by_template(conn: Connection, selection: Selection, confirming: Collection[s
 
 
 def by_domain(conn: Connection, selection: Selection, confirming: Collection[str]) -> dict[str, Tally]:
-    table = counters(selection, by_domain=True)
+    table = domain_counters(selection)
     return _tallies(conn, table, table.c.domain, confirming)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import case, func, or_, select
 
 from pipeline.monitoring.look import RECENTLY, Check, Finding, Look, messages_page
 from pipeline.status import TAKEN
-from pipeline.tracking.rollups import Selection, counters
+from pipeline.tracking.rollups import Selection, domain_counters
 from pipeline.words import count_of, named, span
 
 DOMAINS_NAMED = 3
@@ -57,7 +57,7 @@ def bounce_rate(look: Look) -> list[Finding]:
 
 
 def _bouncing_domains(look: Look, channel: str, window: timedelta) -> list[tuple[str, int, int]]:
-    table = counters(Selection(look.now - window, channel=channel), by_domain=True)
+    table = domain_counters(Selection(look.now - window, channel=channel))
     is_bounce = table.c.measure.startswith("bounced")
     bounced, taken = func.sum(case((is_bounce, table.c["count"]), else_=0)), func.sum(table.c["count"])
     sample, percent = (look.bar(channel, n) for n in (look.thresholds.bounce_sample, look.thresholds.bounce_percent))

@@ -41,6 +41,11 @@ _ROLLUPS = _INTO.format("rollups", "") + _COUNTED.format(
     domain="", more=", 'created', 'latency:' || abs(hashtext(id)) % 4"
 )
 _BY_DOMAIN = _INTO.format("domain_rollups", ", domain") + _COUNTED.format(domain=", domain", more="")
+_DAILY = """
+INSERT INTO daily_domain_rollups (bucket, domain, channel, provider, measure, count)
+SELECT date_trunc('day', bucket), domain, channel, provider, measure, sum(count)
+FROM domain_rollups GROUP BY 1, 2, 3, 4, 5 ORDER BY 1
+"""
 
 
 def seeded(bench, size, length):
@@ -49,7 +54,7 @@ def seeded(bench, size, length):
         conn.execute(text("SELECT setseed(0.5)"))
         start = (clock.now() - length).replace(tzinfo=None)
         conn.execute(text(_MESSAGES), {"start": start, "gap": length / size, "size": size})
-        for statement in (_ROLLUPS, _BY_DOMAIN, "ANALYZE"):
+        for statement in (_ROLLUPS, _BY_DOMAIN, _DAILY, "ANALYZE"):
             conn.execute(text(statement))
     return site.staff("oncall")
 
