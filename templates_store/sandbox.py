@@ -10,6 +10,7 @@ from jinja2.visitor import NodeTransformer
 
 from templates_store.budget import INTEGER_BITS, budget
 from templates_store.filters import FILTERS, FUNCTIONS, TESTS, bounded
+from templates_store.lexer import MailLexer
 from templates_store.masking import MASK, Masked
 from templates_store.printing import as_text
 from templates_store.spelling import did_you_mean
@@ -109,6 +110,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters = {**FILTERS, **own}
         self.tests = dict(TESTS)
         self.globals = dict(FUNCTIONS)
+        self._lexer = MailLexer(self)
+
+    @property
+    def lexer(self) -> MailLexer:
+        return self._lexer
 
     def load(self, tree: nodes.Template) -> Template:
         """Uses the tree up."""

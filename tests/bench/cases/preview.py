@@ -1,11 +1,11 @@
-"""The editing page's preview of a 100 KB template, beside compiling and rendering its body with nothing else."""
+"""The editing page's preview of a 100 KB template, beside compiling and rendering its body in plain Jinja."""
 
 from functools import partial
 from itertools import count, product
 
+from jinja2 import Environment
 from mjml import mjml2html
 
-from templates_store.fields import load_field, run_field
 from templates_store.rendering import sample_variables
 from tests.bench.harness import seconds
 from tests.caller import email
@@ -29,7 +29,8 @@ def typed(format, rest):
 
 def bare(format, rest):
     body = typed(format, rest)
-    run_field(load_field(mjml2html(body) if format == "mjml" else body, html=True), sample_variables(SAMPLE, "en"))
+    source = mjml2html(body) if format == "mjml" else body
+    Environment(autoescape=True).from_string(source).render(sample_variables(SAMPLE, "en"))
 
 
 def preview(editor, format, rest):
