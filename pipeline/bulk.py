@@ -13,11 +13,11 @@ from sqlalchemy import Connection, bindparam, insert, text, update
 
 from pipeline.models.messages import Message
 from pipeline.models.tracking import RollupDelta
-from templates_store.orm import Json, UtcDateTime, text_array
+from templates_store.orm import Json, text_array, time_names
 from templates_store.prepared import Prepared
 
 _MESSAGES = Message.metadata.tables["messages"]
-_TIMES = {column.name for column in _MESSAGES.columns if isinstance(column.type, UtcDateTime)}
+_TIMES = set(time_names(_MESSAGES.columns))
 _UPDATE = update(_MESSAGES).where(_MESSAGES.c.id == bindparam("message_id"))
 _DELTAS = insert(RollupDelta.metadata.tables["rollup_deltas"])
 

@@ -13,14 +13,13 @@ from pipeline.consequences import consequences
 from pipeline.models.messages import Message
 from pipeline.status import becomes as becomes
 from pipeline.tracking.rollups import Deltas
-from templates_store.orm import Json, among, rows
+from templates_store.orm import Json, among, blank_row, rows
 from templates_store.prepared import Prepared
 
 HISTORY_LENGTH = 40
 Condition = ColumnElement[bool] | TextClause
 
-_TABLE = Message.metadata.tables["messages"]
-_BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLE.columns}
+_BLANK = blank_row(Message.metadata.tables["messages"])
 _NAMES = tuple(_BLANK)
 # Always in the order of ids, so that two transactions cannot each hold what the other wants.
 _LOCK = Prepared[Message](select(Message).where(among(Message.id, "ids")).order_by(Message.id).with_for_update())

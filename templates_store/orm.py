@@ -9,6 +9,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
+    ColumnElement,
     Connection,
     DateTime,
     Dialect,
@@ -16,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     Select,
     String,
+    Table,
     Text,
     bindparam,
 )
@@ -82,6 +84,15 @@ def row(conn: Connection, query: Select[Model], values: Mapping[str, Any] | None
 def upsert(conn: Connection, model: type[Base]) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update` on this database."""
     return postgresql.insert(model) if conn.dialect.name == "postgresql" else sqlite.insert(model)
+
+
+def blank_row(table: Table) -> Json:
+    """Every column with its default, for writes that go round SQLAlchemy's INSERT."""
+    return {column.name: getattr(column.default, "arg", None) for column in table.columns}
+
+
+def time_names(columns: Iterable[ColumnElement[Any]]) -> list[str]:
+    return [str(column.key) for column in columns if isinstance(column.type, UtcDateTime)]
 
 
 def text_array(texts: Iterable[str]) -> str:

@@ -8,14 +8,14 @@ from datetime import UTC
 from types import SimpleNamespace
 from typing import Any, Generic, TypeVar, cast
 
-from sqlalchemy import Connection, Dialect, Insert, Select, TextClause, TextualSelect, exc
+from sqlalchemy import Connection, Dialect, Select, TextClause, TextualSelect, exc
 
-from templates_store.orm import Json, UtcDateTime
+from templates_store.orm import Json, time_names
 
 Found = TypeVar("Found")
 
 
-Statement = Select[*tuple[Any, ...]] | TextualSelect | TextClause | Insert
+Statement = Select[*tuple[Any, ...]] | TextualSelect | TextClause
 
 
 class _Compiled:
@@ -29,16 +29,13 @@ class _Compiled:
 
 
 class Prepared(Generic[Found]):
-    """Name the rows' type: `Prepared[Message](select(Message)…)`. They are plain objects with the columns' names.
-
-    An INSERT must be given every column.
-    """
+    """Name the rows' type: `Prepared[Message](select(Message)…)`. They are plain objects with the columns' names."""
 
     def __init__(self, statement: Statement) -> None:
         self._statement = statement
-        columns = [] if isinstance(statement, TextClause | Insert) else list(statement.selected_columns)
+        columns = [] if isinstance(statement, TextClause) else list(statement.selected_columns)
         self._names = [str(column.key) for column in columns]
-        self._times = [str(column.key) for column in columns if isinstance(column.type, UtcDateTime)]
+        self._times = time_names(columns)
         self._compiled: _Compiled | None = None
 
     def run(self, conn: Connection, values: Mapping[str, Any]) -> list[Found]:

@@ -85,10 +85,8 @@ class _Window:
         return self._committed(self._commit(room, lapsing), room) if room or couriers.results or lapsing else Claim()
 
     def _commit(self, room: int, lapsing: list[Parcel]) -> Claim:
-        busy, lease_ends = (
-            {each.provider.name for each in self._couriers.out},
-            time.monotonic() + self._lease.total_seconds(),
-        )
+        busy = {each.provider.name for each in self._couriers.out}
+        lease_ends = time.monotonic() + self._lease.total_seconds()
         with self._service.db.write() as conn:
             now = clock.now()
             conditions = read_conditions(conn, self._channel, now)

@@ -6,12 +6,12 @@ from pydantic_core import to_json
 from sqlalchemy import Connection, insert, text
 
 from pipeline.models.events import Event
-from templates_store.orm import Json, UtcDateTime
+from templates_store.orm import Json, blank_row, time_names
 from templates_store.prepared import Prepared
 
 _TABLES = [Event.metadata.tables[name] for name in ("events", "addressees", "event_references")]
-_BLANK = {column.name: getattr(column.default, "arg", None) for column in _TABLES[0].columns}
-_TIMES = [column.name for column in _TABLES[0].columns if isinstance(column.type, UtcDateTime)]
+_BLANK = blank_row(_TABLES[0])
+_TIMES = time_names(_TABLES[0].columns)
 _INSERTS = [
     f"INSERT INTO {table.name} SELECT * FROM json_populate_recordset(NULL::{table.name}, CAST(:{table.name} AS json))"
     for table in _TABLES

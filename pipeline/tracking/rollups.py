@@ -121,13 +121,14 @@ def _compact_some(conn: Connection) -> int:
         if domain:
             by_domain[bucket, template, *route, domain, measure] += count
             daily[_day_of(bucket), *route, domain, measure] += count
-    _add_up(conn, Rollup, [name for name in _NAMES if name != "domain"], overall)
-    _add_up(conn, DomainRollup, list(_NAMES), by_domain)
-    _add_up(conn, DailyDomainRollup, [name for name in _NAMES if name != "template_key"], daily)
+    _add_up(conn, Rollup, overall)
+    _add_up(conn, DomainRollup, by_domain)
+    _add_up(conn, DailyDomainRollup, daily)
     return len(taken)
 
 
-def _add_up(conn: Connection, model: type[_Folded], names: list[str], sums: Counter[Any]) -> None:
+def _add_up(conn: Connection, model: type[_Folded], sums: Counter[Any]) -> None:
+    names = [name for name in _NAMES if hasattr(model, name)]
     new = upsert(conn, model)
     adding = new.on_conflict_do_update(index_elements=names, set_={"count": model.count + new.excluded["count"]})
     # Sorted, so that two workers compacting at once take their locks in the same order.
