@@ -62,6 +62,11 @@ class ProviderSpec(Generic[OwnSettings]):
     """The settings without which the provider cannot be chosen."""
     webhook: Callable[[OwnSettings], Webhook] | None = None
     """Serves `/webhooks/<name>`, also while the provider is not in use, since receipts can come late."""
+    receipt_steps: tuple[str, ...] = ()
+    """What to do at the provider so that it calls the webhook: a plain sentence or two for each step, in order.
+
+    The Providers screen shows them under the webhook's address. Put settings and literal values in `backticks`.
+    """
     dns: DnsRecords | None = None
     devices: tuple[DeviceKind[OwnSettings], ...] = ()
     largest_mail: int | None = None

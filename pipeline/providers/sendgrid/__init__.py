@@ -26,6 +26,12 @@ SPEC = ProviderSpec(
     connect=_connect,
     required=("email_from", "sendgrid_api_key"),
     webhook=_webhook,
+    receipt_steps=(
+        "In SendGrid, open Settings, Mail Settings, Event Webhooks, and create a webhook with this address.",
+        "Select every delivery and engagement event.",
+        "Turn on signature verification, and save.",
+        "Open the webhook again, put its verification key in `ZVONEK_SENDGRID_WEBHOOK_KEY`, and restart Zvonek.",
+    ),
     largest_mail=30_000_000,
     dns=DnsRecords(
         spf_include="sendgrid.net",

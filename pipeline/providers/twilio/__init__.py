@@ -26,4 +26,9 @@ SPEC = ProviderSpec(
     connect=_connect,
     required=("twilio_account_sid", "twilio_auth_token", "twilio_from"),
     webhook=_webhook,
+    receipt_steps=(
+        "In Twilio's console, open your number or messaging service. Delivery reports need nothing there, since each "
+        "text names this address itself.",
+        "Set its webhook for incoming messages to this address, with `POST`, so that Zvonek hears STOP and START.",
+    ),
 )

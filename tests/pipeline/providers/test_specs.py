@@ -27,3 +27,8 @@ def test_only_the_registry_imports_a_providers_folder(name):
 
 def test_every_provider_folder_is_in_the_registry():
     assert {path.parent.name for path in ROOT.glob("pipeline/providers/*/__init__.py")} == set(PROVIDER_SPECS)
+
+
+def test_a_provider_with_a_webhook_says_how_to_set_it_up():
+    for spec in PROVIDER_SPECS.values():
+        assert bool(spec.receipt_steps) == bool(spec.webhook), spec.name
