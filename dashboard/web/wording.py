@@ -59,6 +59,13 @@ REASONS = {
     "duplicate": Words("Duplicate", "The same message was meant for them under another recipient id as well."),
     "cancelled": Words("Cancelled", "It was called off before it went."),
     "not_allowed": Words("Not on the allow-list", "This installation sends only to its allow-list."),
+    "condition": Words("Condition not met", "It goes only if a condition holds, and for this person it did not."),
+    "engaged": Words("Already engaged", "It follows up a message that was recorded as opened, clicked or read."),
+    "goal_reached": Words("Goal reached", "The app reported that they had done what it was meant to bring about."),
+    "not_opted_in": Words(
+        "Not opted in", "Its category needs a yes, and this person has not given one.", "Add one only at their request."
+    ),
+    "muted": Words("Muted", "Its thread is muted for this person.", "Unmute it only at their request."),
     "hard_bounce": Words("No such address", "The address does not exist, so we stopped using it.", "Ask for another."),
     "soft_bounce": Words(
         "Mailbox unavailable", "The mailbox is full or out of reach for now.", "Later mail may arrive."
@@ -79,6 +86,7 @@ REASONS = {
     "worker_lost": Words("Worker lost", "Our worker stopped while handing it over, so it may have gone.", _ASK),
     "restored": Words("Restored from backup", "It was unfinished in a backup, so it may have gone since.", _ASK),
 }
+_SKIPPED_BY_CAP = Words("Over the cap", "It is left out, since this person has had as many messages as a cap allows.")
 RECEIPTS = {
     "not_applied": "The provider reported something that Zvonek could not apply.",
     "accepted": "The provider began to deliver it.",
@@ -125,4 +133,6 @@ SCOPES = {
 
 
 def outcome(status: str, reason: str | None = None) -> Words:
+    if (status, reason) == ("skipped", "cap"):
+        return _SKIPPED_BY_CAP
     return REASONS[reason] if reason else STATUSES[status]

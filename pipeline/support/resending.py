@@ -25,6 +25,7 @@ OBSTACLES = {
     "secret": "It holds a secret, such as a log-in link, which must be made anew.",
     "expired": "It has expired, and would be out of date.",
     "cancelled": "Its event, or one that it holds, was cancelled.",
+    "not_needed": "They had already done what it asks for, so it was left out on purpose.",
     "under_way": "It is already being sent again.",
 }
 
@@ -53,6 +54,7 @@ def obstacle_to_resending(conn: Connection, message: Message) -> str | None:
         "secret": any(get_template(conn, key).secret_fields for key in {key for key, _ in events}),
         "expired": message.reason == "expired" or message.expires_at <= clock.now(),
         "cancelled": any(cancelled_at for _, cancelled_at in events),
+        "not_needed": message.reason in ("engaged", "goal_reached"),
         "under_way": any(each.status in UNFINISHED for each in copies_of(conn, message)),
     }
     return next((name for name in OBSTACLES if applies[name]), None)

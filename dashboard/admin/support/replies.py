@@ -48,6 +48,11 @@ ENDED = {
     "other_channel": words.OTHER_CHANNEL,
     "duplicate": words.DUPLICATE,
     "cancelled": words.CANCELLED,
+    "condition": words.CONDITION_NOT_MET,
+    "engaged": words.ALREADY_SEEN,
+    "goal_reached": words.ALREADY_DONE,
+    "muted": words.MUTED,
+    "cap": words.OVER_THE_CAP,
 }
 BOUNCED = {
     "hard_bounce": words.NO_SUCH_ADDRESS,
@@ -61,6 +66,7 @@ OBSTACLES = {
     "no_address": (words.HAD_NO_CONTACT, words.NO_CONTACT),
     "invalid_address": (words.HAD_NO_CONTACT, words.MISTYPED_CONTACT),
     "dead_device": (words.DEVICE_GONE, words.NO_DEVICE),
+    "not_opted_in": (words.HAD_NOT_ASKED, words.ONLY_ON_REQUEST),
 }
 # For each reason of a suppression: its cause, and what would end it.
 SUPPRESSIONS = {
@@ -179,6 +185,8 @@ def _standing(outlook: Outlook) -> list[Sentence]:
         return _suppressed(outlook.suppression, outlook.channel) if outlook.suppression else [Sentence(words.STOPPED)]
     if reason == "opted_out":
         return [_turned_off(outlook.unsubscribe), Sentence(words.OFFER_TO_TURN_ON)]
+    if reason == "cap":
+        return [Sentence(words.CAP_LEAVES_OUT)]
     if reason == "no_address" and outlook.channel in DEVICE_CHANNELS:
         return [Sentence(words.NO_DEVICE)]
     return [Sentence(OBSTACLES[reason][1] if reason in OBSTACLES else ENDED[reason])]

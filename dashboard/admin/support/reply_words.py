@@ -39,6 +39,16 @@ CANCELLED = Text("The message was called off before it went out.")
 ALREADY_READ = Text("You had already read this in the app, so we did not send it again.")
 OTHER_CHANNEL = Text("We send you this message another way.")
 DUPLICATE = Text("We had you on our list twice, and send each message only once.")
+CONDITION_NOT_MET = Text("This message goes out only under certain conditions, and they were not met in your case.")
+ALREADY_SEEN = Text(
+    "It was a follow-up to an earlier message, which our records show as already seen, so we did not send it."
+)
+ALREADY_DONE = Text("You had already done what the message was about, so we did not send it.")
+MUTED = Text("The conversation that this message belongs to was muted for you. We can unmute it if you like.")
+OVER_THE_CAP = Text(
+    "We limit how many messages we send you in a short time, and this one was over that limit, so we left it out."
+)
+CAP_LEAVES_OUT = Text("You have had many messages from us lately, so for a while we are leaving further ones out.")
 ASK_FOR_A_NEW_ONE = Text(
     "That message was valid for a limited time or for one use, so we cannot send it again. Please ask for a new one."
 )
@@ -65,6 +75,10 @@ TURNED_OFF_IN_SETTINGS = Text("These messages were turned off on {when}, on your
 TURNED_OFF_BY_LINK = Text("These messages were turned off on {when}, by a link in one of our messages.")
 TURNED_OFF_BY_LINK_IN = Text("These messages were turned off on {when}, by a link in our message “{subject}”.")
 OFFER_TO_TURN_ON = Text("We can turn them back on if you like.")
+HAD_NOT_ASKED = Text(
+    "We send these messages only to those who have asked for them, and at that time we had no such request from you."
+)
+ONLY_ON_REQUEST = Text("These messages go only to those who ask for them. Tell us if you would like to get them.")
 
 HAD_NO_CONTACT = Text("At that time we had no working contact details for it.")
 WAS_NOT_OFFERED = Text("At that time we could not send you messages this way.")

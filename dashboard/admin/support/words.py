@@ -41,6 +41,8 @@ _AS_IT_WAS = {
     "suppressed": "The address was on the suppression list.",
     "not_allowed": "This installation sent only to its allow-list.",
     "other_channel": "It was left to another channel.",
+    "not_opted_in": "Its category needed a yes, and this person had not given one.",
+    "muted": "Its thread was muted for this person.",
 }
 _FIELDS = {"email": "e-mail address", "phone": "phone number", "timezone": "time zone"}
 _NO_ADDRESS = {
