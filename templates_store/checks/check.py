@@ -8,6 +8,7 @@ from functools import cached_property
 
 from templates_store.base.errors import Problem
 from templates_store.base.orm import Json
+from templates_store.base.spelling import did_you_mean
 from templates_store.checks.baseline import LONG, old_problems, run_trial
 from templates_store.checks.branches import BranchCheck
 from templates_store.checks.carried import FieldTree
@@ -17,7 +18,6 @@ from templates_store.checks.trial import RenderTrial, TrialData, TrialResult
 from templates_store.checks.warnings import sample_warnings, size_warnings, source_warnings
 from templates_store.documents.brand import Brand
 from templates_store.engine.required_fields import Path, missing_paths
-from templates_store.engine.spelling import did_you_mean
 from templates_store.rendering.renderer import SAMPLE_RECIPIENT, Renderer
 
 # Each event on which the live version runs away too costs seconds, and a new start of the trial.

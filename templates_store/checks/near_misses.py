@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from templates_store.base.errors import Problem
+from templates_store.base.spelling import is_slip, nearest
 from templates_store.checks.carried import SUPPLIED, FieldTree
 from templates_store.checks.reads import line_of, written_fields
 from templates_store.checks.uses import Use, uses_in
 from templates_store.documents.document import Document
 from templates_store.documents.shared import BUILT_INS, Shared
 from templates_store.engine.required_fields import Path
-from templates_store.engine.spelling import is_slip, nearest
 from templates_store.engine.tags import RAW_OR_TAG
 
 MOST = 200

@@ -8,12 +8,12 @@ from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
+from templates_store.base.spelling import did_you_mean
 from templates_store.engine.budget import INTEGER_BITS, budget
 from templates_store.engine.comparing import MEMBERSHIPS, ORDERINGS, comparable
 from templates_store.engine.filters import FILTERS, FUNCTIONS, TESTS, bounded
 from templates_store.engine.masking import MASK, Masked
 from templates_store.engine.printing import as_text
-from templates_store.engine.spelling import did_you_mean
 
 LOOP_FIELDS = {"index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem"}
 _INDEXED = (dict, list, tuple, str, Mapping)

@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from templates_store.base.errors import BrokenTemplate, Problem
+from templates_store.base.spelling import did_you_mean
 from templates_store.documents.blocks import Block
 from templates_store.documents.content import FIELD_LIMIT
 from templates_store.engine.fields import outline_of
-from templates_store.engine.spelling import did_you_mean
 from templates_store.engine.tags import HiddenTags, check_comments
 
 MOST_INCLUDED = 100

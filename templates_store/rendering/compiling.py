@@ -6,6 +6,7 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from templates_store.base.errors import BrokenTemplate, Problem
+from templates_store.base.spelling import did_you_mean
 from templates_store.documents.blocks import Block
 from templates_store.documents.content import ChannelContent, Email, EmailDigest, has_tags
 from templates_store.documents.document import Content, Document
@@ -15,7 +16,6 @@ from templates_store.documents.shared import BUILT_INS, Shared
 from templates_store.engine.fields import Outline, PhraseCall, located, outline_of
 from templates_store.engine.required_fields import Path
 from templates_store.engine.revisions import CURRENT, FIRST
-from templates_store.engine.spelling import did_you_mean
 from templates_store.engine.tags import TagOrigin, check_comments
 from templates_store.rendering.blocks import Includer, check_cycles, refuse_blocks
 from templates_store.rendering.mail import build_mail, layout_of

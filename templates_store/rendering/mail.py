@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 
 from templates_store.base.errors import BrokenTemplate, Problem
+from templates_store.base.spelling import did_you_mean
 from templates_store.documents.blocks import Block
 from templates_store.documents.brand import BrandColours
 from templates_store.documents.content import BODY_TAG, Email, EmailDigest
@@ -14,7 +15,6 @@ from templates_store.documents.locales import direction, language_tag, start_sid
 from templates_store.documents.shared import Shared
 from templates_store.engine.fields import outline_of
 from templates_store.engine.plain_text import derive_text
-from templates_store.engine.spelling import did_you_mean
 from templates_store.engine.tags import HiddenTags, TagOrigin, check_comments, with_css_kept
 from templates_store.rendering.blocks import hide_with_blocks, key_in, refuse_blocks
 from templates_store.rendering.markup import mjml_to_html, rich_to_html

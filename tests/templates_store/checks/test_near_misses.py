@@ -1,10 +1,10 @@
 import pytest
 
+from templates_store.base.spelling import is_slip
 from templates_store.checks.carried import FieldTree
 from templates_store.checks.corrections import corrected
 from templates_store.checks.near_misses import near_misses
 from templates_store.documents.document import parse_document
-from templates_store.engine.spelling import is_slip
 
 EVENT = {"coupon": "A", "url": "u", "vip": False, "order": {"total": 1}, "items": [{"price": 1}], "gifts": []}
 PATHS = ["coupon", "url", "vip", "order", "order.total", "items", "items[].price", "gifts"]
