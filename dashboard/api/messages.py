@@ -1,5 +1,6 @@
 """The routes under `/messages`, and `GET /stats`."""
 
+from collections import Counter
 from datetime import datetime
 
 from apiflask import APIBlueprint
@@ -10,10 +11,12 @@ from dashboard.web.context import service
 from pipeline.base.clock import Moment
 from pipeline.messages.attachments import attachments_of
 from pipeline.messages.lookup import MessageFilter, get_message, list_messages, message_history
-from pipeline.messages.rollups import MARKS, Selection, exact_totals
+from pipeline.messages.rollups import Selection, exact_totals
 from pipeline.models.status import STATUSES, Status
 from pipeline.support.reading import readable_content
+from templates_store.base.errors import Invalid
 from templates_store.documents.channels import Channel
+from templates_store.store.versions import get_version
 
 api = APIBlueprint("messages_api", __name__, tag="Messages")
 
@@ -83,6 +86,7 @@ class StatsQuery(Input):
     brand: str | None = None
     channel: Channel | None = None
     since: Moment | None = None
+    version: int | None = Field(None, ge=1, lt=2**31, description="Of `template`. A message has one once it is tried.")
 
 
 class Tracked(Output):
@@ -100,6 +104,16 @@ class Stats(Output):
     machine_clicked: int
     complained: int
     tracked: Tracked
+    counted_since: datetime | None = Field(
+        None, description="For a version older than the counts by version: what it sent before this time is left out."
+    )
+
+    @classmethod
+    def of(cls, sums: Counter[str], counted_since: datetime | None = None) -> "Stats":
+        counts = {status: sums[status] for status in STATUSES}
+        marks = {name: sums[name] for name, field in cls.model_fields.items() if field.annotation is int}
+        tracked = Tracked(opens=sums["tracks_opens"], clicks=sums["tracks_clicks"])
+        return cls(counts=counts, tracked=tracked, counted_since=counted_since, **marks)
 
 
 @api.get("/messages")
@@ -133,8 +147,8 @@ def read_message(message_id: str) -> WholeMessage:
 @api.output(Stats)
 def read_stats(query: StatsQuery) -> Stats:
     """Count messages by their present status"""
+    if query.version and not query.template:
+        raise Invalid.field("version", "give `template` too, since each template numbers its own versions")
     with service().db.read() as conn:
-        sums = exact_totals(conn, Selection(**query.model_dump()))
-    marks = {name: sums[name] for name in Stats.model_fields if name in MARKS}
-    tracked = Tracked(opens=sums["tracks_opens"], clicks=sums["tracks_clicks"])
-    return Stats(counts={status: sums[status] for status in STATUSES}, tracked=tracked, **marks)
+        version = get_version(conn, query.template, query.version) if query.template and query.version else None
+        return Stats.of(exact_totals(conn, Selection(**query.model_dump())), version.counted_since if version else None)

@@ -14,7 +14,7 @@ from pipeline.messages.changes import add_messages
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.messages.rollups import Deltas, compact
 from pipeline.models.events import Event, EventReference
-from pipeline.models.messages import Message
+from pipeline.models.messages import EVERYBODY, Message
 from pipeline.models.status import PRIORITIES, TAKEN
 from pipeline.models.tracking import ReceiptRow
 from pipeline.recipients.profiles import Person
@@ -129,6 +129,7 @@ def _message(chance: Random, event: Json, person: Person, fate: Fate, now: datet
     )
     if status != "skipped":
         message.provider, message.attempts, message.version = "capture", 7 if status == "failed" else 1, 1
+        message.cohort = EVERYBODY
         message.locale = "cs" if person.locale == "cs" else "en"
         message.variables = {"recipient": person.model_dump(), "revision": 0}
     if status in TAKEN:

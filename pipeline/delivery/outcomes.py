@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from pipeline.delivery.content import kept_values
+from pipeline.models.messages import EVERYBODY
 from pipeline.models.status import becomes
 from pipeline.rules.context import RuleContext
 from pipeline.rules.rules import Verdict
@@ -35,6 +36,7 @@ def attempted(context: RuleContext) -> Json:
         "attempts": context.message.attempts + 1,
         "brand": context.live.worn.key,
         "version": context.live.number,
+        "cohort": EVERYBODY,
         "locale": context.live.renderer.locale_for(context.message.channel, context.recipient.locale),
         "variables": kept_values(context),
         "exempt": context.is_critical or context.is_mandatory or None,

@@ -22,7 +22,7 @@ _TIMES = set(time_names(_MESSAGES.columns))
 _UPDATE = update(_MESSAGES).where(_MESSAGES.c.id == bindparam("message_id"))
 _DELTAS = insert(RollupDelta.metadata.tables["rollup_deltas"])
 
-_DELTA_COLUMNS = "bucket, template_key, brand, channel, provider, domain, measure, count"
+_DELTA_COLUMNS = "bucket, template_key, brand, channel, provider, version, cohort, domain, measure, count"
 _WITH_DELTAS = f"""WITH counted AS (INSERT INTO rollup_deltas ({_DELTA_COLUMNS})
     SELECT {_DELTA_COLUMNS} FROM json_populate_recordset(NULL::rollup_deltas, CAST(:deltas AS json)))"""
 _GIVEN = "json_populate_recordset(NULL::messages, CAST(:rows AS json))"

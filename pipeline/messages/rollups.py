@@ -8,11 +8,13 @@ A message counts under its `dated_at`, in these measures:
 - `segments`, for an SMS that was taken; `latency:N`, where N indexes `LATENCY_BOUNDS`.
 
 `created` (messages) and `events` count under the time of the fan-out and never move.
+
+From its first attempt a message also counts under its version and cohort, in all measures but the latencies.
 """
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -23,7 +25,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Subquery, delete, func
 from pipeline.base.db import Database, batches
 from pipeline.models.messages import Message
 from pipeline.models.status import STATUSES, TAKEN
-from pipeline.models.tracking import DailyDomainRollup, DomainRollup, Rollup, RollupDelta
+from pipeline.models.tracking import DailyDomainRollup, DomainRollup, Rollup, RollupDelta, VersionRollup
 from templates_store.base.models import DEFAULT_BRAND
 from templates_store.base.orm import upsert
 
@@ -40,10 +42,10 @@ COMPACTED_AT_ONCE = 5000
 OTHER_DOMAIN = "other"
 """Stands for a mailbox domain that is no longer kept: after an erasure, or past the retention period."""
 
-_NAMES = ("bucket", "template_key", "brand", "channel", "provider", "domain", "measure")
+_NAMES = ("bucket", "template_key", "brand", "channel", "provider", "version", "cohort", "domain", "measure")
 _INSERT = insert(RollupDelta.metadata.tables["rollup_deltas"])
-CounterKey = tuple[datetime, str, str, str, str, str, str]
-_Folded = Rollup | DomainRollup | DailyDomainRollup
+CounterKey = tuple[datetime, str, str, str, str, int | None, str | None, str, str]
+_Folded = Rollup | DomainRollup | DailyDomainRollup | VersionRollup
 
 
 @lru_cache(maxsize=1024)
@@ -61,7 +63,8 @@ def _day_of(moment: datetime) -> datetime:
 
 
 def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
-    place = (_bucket(message.dated_at), message.template_key, message.brand, message.channel, message.provider or "")
+    route = (_bucket(message.dated_at), message.template_key, message.brand, message.channel, message.provider or "")
+    place = (*route, message.version if message.cohort else None, message.cohort)
     domain = message.domain if message.status in (*TAKEN, "failed", "unknown") else ""
     yield (*place, domain, f"{message.status}:{message.reason}" if message.reason else message.status), 1
     if message.status not in TAKEN:
@@ -73,7 +76,7 @@ def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
         yield (*place, "", "segments"), message.segments
     if message.sent_at:
         seconds = (message.sent_at - message.ready_at).total_seconds()
-        yield (*place, "", f"latency:{bisect_left(LATENCY_BOUNDS, seconds)}"), 1
+        yield (*route, None, None, "", f"latency:{bisect_left(LATENCY_BOUNDS, seconds)}"), 1
 
 
 class Deltas:
@@ -84,11 +87,11 @@ class Deltas:
 
     def add_new(self, message: Message) -> None:
         place = _bucket(message.created_at), message.template_key, message.brand, message.channel
-        self._counts[*place, "", "", "created"] += 1
+        self._counts[*place, "", None, None, "", "created"] += 1
         self._add(message, 1)
 
     def add_event(self, template_key: str, at: datetime, brand: str = DEFAULT_BRAND) -> None:
-        self._counts[bucket_of(at), template_key, brand, "", "", "", "events"] += 1
+        self._counts[bucket_of(at), template_key, brand, "", "", None, None, "", "events"] += 1
 
     def move(self, before: Message, after: Message | None) -> None:
         self._add(before, -1)
@@ -125,14 +128,18 @@ def _compact_some(conn: Connection) -> int:
     overall: Counter[tuple[Any, ...]] = Counter()
     by_domain: Counter[tuple[Any, ...]] = Counter()
     daily: Counter[tuple[Any, ...]] = Counter()
-    for bucket, template, brand, *route, domain, measure, count in taken:
+    by_version: Counter[tuple[Any, ...]] = Counter()
+    for bucket, template, brand, *route, version, cohort, domain, measure, count in taken:
         overall[bucket, template, brand, *route, measure] += count
+        if version:
+            by_version[bucket, template, brand, *route, version, cohort, measure] += count
         if domain:
             by_domain[bucket, template, brand, *route, domain, measure] += count
             daily[_day_of(bucket), *route, domain, measure] += count
     _add_up(conn, Rollup, overall)
     _add_up(conn, DomainRollup, by_domain)
     _add_up(conn, DailyDomainRollup, daily)
+    _add_up(conn, VersionRollup, by_version)
     return len(taken)
 
 
@@ -170,14 +177,21 @@ class Selection:
     channel: str | None = None
     provider: str | None = None
     brand: str | None = None
+    version: int | None = None
+    cohort: str | None = None
 
-    def columns(self) -> dict[str, str]:
+    def narrowed(self, filters: Mapping[str, Any]) -> "Selection":
+        return replace(self, **filters)
+
+    def columns(self) -> dict[str, str | int]:
         """The value that each column must have."""
-        wanted = {
+        wanted: dict[str, str | int | None] = {
             "template_key": self.template,
             "channel": self.channel,
             "provider": self.provider,
             "brand": self.brand,
+            "version": self.version,
+            "cohort": self.cohort,
         }
         return {name: value for name, value in wanted.items() if value}
 
@@ -190,10 +204,14 @@ class Selection:
         return conditions
 
 
-def counters(selection: Selection) -> Subquery:
+def counters(selection: Selection, *, by_version: bool = False) -> Subquery:
     """Rollups and the deltas not yet folded in, as one table to group and sum."""
-    names = [name for name in (*_NAMES, "count") if name != "domain"]
-    return union_all(*(_read(model, selection, names) for model in (Rollup, RollupDelta))).subquery()
+    stored = VersionRollup if by_version or selection.version or selection.cohort else Rollup
+    names = [name for name in (*_NAMES, "count") if hasattr(stored, name)]
+    pending = _read(RollupDelta, selection, names)
+    if stored is VersionRollup:
+        pending = pending.where(RollupDelta.version.is_not(None))
+    return union_all(_read(stored, selection, names), pending).subquery()
 
 
 def domain_counters(selection: Selection) -> Subquery:
@@ -217,7 +235,7 @@ def _read(model: type[_Folded | RollupDelta], selection: Selection, names: list[
 
 def totals_by(conn: Connection, selection: Selection, *names: str) -> dict[tuple[Any, ...], Counter[str]]:
     """Measures summed for each value of the named columns. `failed:expired` also counts under `failed`."""
-    table = counters(selection)
+    table = counters(selection, by_version="version" in names)
     columns = [table.c[name] for name in (*names, "measure")]
     found: dict[tuple[Any, ...], Counter[str]] = {}
     for *group, measure, count in conn.execute(select(*columns, func.sum(table.c["count"])).group_by(*columns)):
@@ -243,6 +261,8 @@ def exact_totals(conn: Connection, selection: Selection) -> Counter[str]:
     sums = totals(conn, replace(selection, since=whole_from))
     query = select(Message.status, func.count(), *(func.count(getattr(Message, each)) for each in FLAGS.values()))
     query = query.filter_by(**selection.columns())
+    if selection.version:
+        query = query.where(Message.cohort.is_not(None))
     query = query.where(Message.dated_at >= since, Message.dated_at < whole_from).group_by(Message.status)
     for status, count, *marks in conn.execute(query):
         sums.update({status: count, **(dict(zip(FLAGS, marks, strict=True)) if status in TAKEN else {})})

@@ -12,6 +12,8 @@ from templates_store.base.orm import Base, Json, Key
 
 QUEUED = text("status = 'waiting' AND NOT held")
 HELD = text("held")
+EVERYBODY = "all"
+"""The `cohort` of a message that is in no experiment."""
 
 
 class Message(Base):
@@ -82,6 +84,9 @@ class Message(Base):
     replayed_at: Mapped[datetime | None]
 
     version: Mapped[int | None]
+    # Set with `version`: `EVERYBODY`, or its side of an experiment. Without it, the message is in no count by version,
+    # as is true of those that were sent before there were such counts.
+    cohort: Mapped[Key | None]
     locale: Mapped[str | None]
     # {"recipient": the values used, "revision": which of the event's data, "brand": the brand's revision}; with
     # `version`, enough to render again. Without "brand", it wore the version's own copy.

@@ -70,6 +70,8 @@ class RollupDelta(Base):
     channel: Mapped[Key]
     provider: Mapped[Key]
     domain: Mapped[Key]
+    version: Mapped[int | None]
+    cohort: Mapped[Key | None]
     measure: Mapped[Key]
     count: Mapped[int] = mapped_column(BigInteger)
 
@@ -97,6 +99,16 @@ class DomainRollup(_Counter, Base):
     __tablename__ = "domain_rollups"
 
     domain: Mapped[Key] = mapped_column(primary_key=True, index=True)
+
+
+class VersionRollup(_Counter, Base):
+    """Counters by version and cohort, of the messages that have both. The key starts with what every reader names."""
+
+    __tablename__ = "version_rollups"
+
+    template_key: Mapped[Key] = mapped_column(primary_key=True, sort_order=-3)
+    version: Mapped[int] = mapped_column(primary_key=True, sort_order=-2)
+    cohort: Mapped[Key] = mapped_column(primary_key=True)
 
 
 class DailyDomainRollup(Base):

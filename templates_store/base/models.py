@@ -25,6 +25,8 @@ class Template(Base):
     archived_at: Mapped[datetime | None]
     # Why an upgrade could not publish the live version again with the corrected renderer. Publishing clears it.
     upgrade_problem: Mapped[str | None]
+    # The running experiment's `Split`. It is copied here so that a sender needs no further query.
+    split: Mapped[Json | None]
 
 
 class Version(Base):
@@ -39,6 +41,39 @@ class Version(Base):
     published_at: Mapped[datetime]
     published_by: Mapped[str]
     note: Mapped[str]
+    # For a version older than the counts by version: when they began.
+    counted_since: Mapped[datetime | None]
+
+
+class Experiment(Base):
+    """A new version, tried on a share of the recipients beside the live one."""
+
+    __tablename__ = "experiments"
+
+    template_key: Mapped[Key] = mapped_column(ForeignKey("templates.key"), primary_key=True)
+    # The new version's number at the start.
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    share: Mapped[int]
+    # The latest of each side, since a change of a shared part publishes both again.
+    old_version: Mapped[int]
+    new_version: Mapped[int]
+    started_at: Mapped[datetime]
+    started_by: Mapped[str]
+    # All None while it runs. `outcome` is an `experiments.Outcome`.
+    outcome: Mapped[Key | None]
+    detail: Mapped[str | None]
+    ended_at: Mapped[datetime | None]
+    ended_by: Mapped[str | None]
+    # By side, how many people did what, as last counted.
+    results: Mapped[Json | None]
+    counted_at: Mapped[datetime | None]
+    # When a worker is to look at it next. None once late opens and goals no longer matter.
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    # It has ended by itself, and the editor has yet to be told.
+    owes_notice: Mapped[bool] = mapped_column(default=False)
+    # The event of the broadcast whose first part decides it, and how long after the broadcast's time.
+    broadcast: Mapped[Key | None]
+    wait: Mapped[str | None]
 
 
 class SharedPart(Base):

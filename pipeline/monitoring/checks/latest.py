@@ -98,5 +98,5 @@ def half_are(outcomes: Sequence[LatestOutcome], status: str) -> tuple[int, int] 
 
 def count_sent_after(conn: Connection, moment: datetime, **selection: str) -> int:
     """Counts the messages that a provider took after this moment, and that have not bounced."""
-    sums = exact_totals(conn, Selection(moment + timedelta.resolution, None, **selection))
+    sums = exact_totals(conn, Selection(moment + timedelta.resolution).narrowed(selection))
     return sums["sent"] + sums["delivered"]

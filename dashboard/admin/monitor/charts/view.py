@@ -64,7 +64,7 @@ class View:
 
     @property
     def selection(self) -> Selection:
-        return Selection(self.period.since, self.period.until, **self.filters)
+        return Selection(self.period.since, self.period.until).narrowed(self.filters)
 
     @property
     def choices(self) -> dict[str, dict[str, str]]:
