@@ -103,7 +103,9 @@ def _start_monitor(service: Service) -> None:
 
 def _service_from_settings() -> Service:
     configure_logging()
-    service = Service(load_settings())
+    settings = load_settings()
+    settings.refuse_testing()
+    service = Service(settings)
     migrate(service.db)
     for sentence in republish_outdated(service):
         logging.getLogger("zvonek").warning("%s", sentence)

@@ -14,6 +14,7 @@ from pipeline.base.settings import BadSetting
 from pipeline.inbox.hub import hub_of
 from pipeline.monitoring.monitor import AlertMonitor
 from pipeline.runtime.service import Service
+from pipeline.testing.runner import PausableRunner
 from pipeline.worker.runners.base import Runner
 from pipeline.worker.runners.embedded import EmbeddedRunner
 from pipeline.worker.runners.rq import Waker
@@ -66,7 +67,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             self._monitor.start()
         else:
             # The runner's periodic jobs include the alert checks.
-            self._runner = EmbeddedRunner(self._service)
+            self._runner = (PausableRunner if self._service.settings.testing else EmbeddedRunner)(self._service)
             self._runner.start()
         return self._app
 

@@ -40,6 +40,9 @@ class Caller:
     def post(self, template, *to, **fields):
         return self.ok("POST", "/events", {"template": template, **({"to": to} if to else {}), **fields})["id"]
 
+    def advance(self, by="0s"):
+        return self.ok("POST", "/testing/advance", {"by": by})["now"]
+
     def counts(self, event):
         return {status: n for status, n in self.ok("GET", f"/events/{event}")["counts"].items() if n}
 

@@ -1,13 +1,15 @@
 import os
 import shutil
 from contextlib import ExitStack, closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import hypothesis
 import pytest
 import time_machine
 
+from pipeline.base.clock import set_offset
 from pipeline.runtime.schema import migrate
+from pipeline.runtime.testing_mark import save_mark
 from tests.fakes.push import FakeFcm, FakeWebPush
 from tests.fakes.sendgrid_lifting import LiftingSendGrid
 from tests.fakes.smtp import FakeSmtp
@@ -113,6 +115,16 @@ def smtp():
 @pytest.fixture
 def site(open_site, sendgrid):
     return open_site(**sendgrid.settings)
+
+
+@pytest.fixture
+def lab(open_site):
+    """A capturing Site in the testing mode, for `lab.advance("3d")`."""
+    site = open_site(testing=True)
+    with site.db.write() as conn:
+        save_mark(conn, timedelta())
+    yield site
+    set_offset(timedelta())
 
 
 @pytest.fixture

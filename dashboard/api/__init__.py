@@ -21,6 +21,7 @@ from dashboard.api import (
     replays,
     suppressions,
     templates,
+    testing,
 )
 from dashboard.api.common import Error
 
@@ -42,6 +43,7 @@ BLUEPRINTS = [
     replays.api,
     suppressions.api,
     templates.api,
+    testing.api,
 ]
 
 

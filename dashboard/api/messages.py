@@ -4,9 +4,10 @@ from collections import Counter
 from datetime import datetime
 
 from apiflask import APIBlueprint
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from dashboard.api.common import Input, Listing, Output, Paging, scope
+from dashboard.web import guards
 from dashboard.web.context import service
 from pipeline.base.clock import Moment
 from pipeline.messages.attachments import attachments_of
@@ -28,6 +29,10 @@ class MessageQuery(Paging):
     brand: str | None = None
     status: Status | None = None
     channel: Channel | None = None
+
+
+class ContentQuery(BaseModel):
+    reveal: bool = Field(False, description="In the testing mode, shows secrets and signed links. Needs `manage`.")
 
 
 class MessageOut(Output):
@@ -129,13 +134,16 @@ def read_messages(query: MessageQuery) -> MessageList:
 
 @api.get("/messages/<message_id>")
 @scope(api, "read")
+@api.input(ContentQuery, location="query", arg_name="query")
 @api.output(WholeMessage)
-def read_message(message_id: str) -> WholeMessage:
+def read_message(message_id: str, query: ContentQuery) -> WholeMessage:
     """Read a message with its history and content"""
+    if reveal := query.reveal and service().settings.testing:
+        guards.api_key("manage").check()
     with service().db.read() as conn:
         message = get_message(conn, message_id)
         history = [Happening(**entry) for entry in message_history(conn, message)]
-        content = readable_content(conn, service(), message)
+        content = readable_content(conn, service(), message, reveal=reveal)
         attachments = [AttachmentOut.model_validate(each) for each in attachments_of(conn, message)]
     brief = MessageOut.model_validate(message).model_dump()
     return WholeMessage(**brief, history=history, attachments=attachments, content=content.fields if content else None)

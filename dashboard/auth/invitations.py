@@ -37,7 +37,7 @@ def purpose_for(staff: Staff) -> Purpose:
 
 
 def password_link(service: Service, staff: Staff) -> str:
-    ends = int((clock.now() + LIFETIMES[purpose_for(staff)]).timestamp())
+    ends = int((clock.real_now() + LIFETIMES[purpose_for(staff)]).timestamp())
     return f"{service.public_url}/login/password/{_signer(service).dumps([staff.id, _fingerprint(staff), ends])}"
 
 
@@ -57,7 +57,9 @@ def holder_of(conn: Connection, service: Service, token: str, *, lock: bool = Fa
     except BadData:
         return None
     staff = get_staff(conn, staff_id, lock=lock)
-    return staff if staff.active and fingerprint == _fingerprint(staff) and clock.now().timestamp() < ends else None
+    return (
+        staff if staff.active and fingerprint == _fingerprint(staff) and clock.real_now().timestamp() < ends else None
+    )
 
 
 def mail_providers(service: Service) -> list[Provider]:

@@ -250,8 +250,8 @@ def _active_staff(token: str) -> Staff | None:
 
 
 def _after(duration: timedelta) -> float:
-    return (clock.now() + duration).timestamp()
+    return (clock.real_now() + duration).timestamp()
 
 
 def _is_past(moment: float) -> bool:
-    return moment <= clock.now().timestamp()
+    return moment <= clock.real_now().timestamp()

@@ -18,7 +18,7 @@ SSO_LIFETIME = timedelta(hours=12)
 
 def start_session(conn: Connection, staff: Staff, lifetime: timedelta = PASSWORD_LIFETIME) -> str:
     """Returns the token for the cookie. Also deletes the sessions that have run out."""
-    token, now = secrets.token_urlsafe(32), clock.now()
+    token, now = secrets.token_urlsafe(32), clock.real_now()
     conn.execute(delete(StaffSession).where(StaffSession.ends_at <= now))
     values = {"token_hash": _hash(token), "login_token": staff.login_token, "ends_at": now + lifetime}
     conn.execute(insert(StaffSession).values(values))
@@ -27,7 +27,7 @@ def start_session(conn: Connection, staff: Staff, lifetime: timedelta = PASSWORD
 
 def staff_in_session(conn: Connection, token: str) -> Staff | None:
     owner = select(Staff).join(StaffSession, StaffSession.login_token == Staff.login_token).where(Staff.active)
-    return row(conn, owner.where(StaffSession.token_hash == _hash(token), StaffSession.ends_at > clock.now()))
+    return row(conn, owner.where(StaffSession.token_hash == _hash(token), StaffSession.ends_at > clock.real_now()))
 
 
 def end_session(conn: Connection, token: str) -> None:

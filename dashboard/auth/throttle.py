@@ -16,7 +16,7 @@ TOO_MANY = "Too many attempts. Wait 15 minutes and try again."
 
 def may_try(db: Database, email: str, source: str) -> bool:
     """Counts an attempt and says whether it is allowed. Call it before checking, so that parallel guesses count too."""
-    now = clock.now()
+    now = clock.real_now()
     same_email, same_source = LoginAttempt.email == email, LoginAttempt.source == source
     limits = (((same_email, same_source), PER_PAIR), ((same_email,), PER_EMAIL), ((same_source,), PER_SOURCE))
     with db.write() as conn:

@@ -57,5 +57,5 @@ def spend_code(conn: Connection, staff: Staff, code: str, keys: Sequence[str]) -
 
 def _step_of(secret: str, code: str) -> int | None:
     """The time step that a code belongs to, allowing for a clock that is one step out."""
-    now, codes, typed = int(clock.now().timestamp()) // STEP_SECONDS, pyotp.TOTP(secret), "".join(code.split())
+    now, codes, typed = int(clock.real_now().timestamp()) // STEP_SECONDS, pyotp.TOTP(secret), "".join(code.split())
     return next((step for step in (now + 1, now, now - 1) if strings_equal(typed, codes.generate_otp(step))), None)

@@ -34,7 +34,9 @@ def serve(host: str, port: int) -> None:
     for sentence in republish_outdated(service):
         log.warning("%s", sentence)
     server = Server(service, host, port)
-    if not settings.real_providers:
+    if settings.testing:
+        log.warning("Testing mode: nothing is sent, and the API can move the clock and remove all people and traffic")
+    elif not settings.real_providers:
         log.warning("Capturing: nothing is sent until ZVONEK_EMAIL_PROVIDERS names a provider")
     elif service.public_url.startswith("http:"):
         log.warning("ZVONEK_PUBLIC_URL is not https, which mailbox providers require for one-click unsubscribe")
@@ -49,6 +51,7 @@ def worker() -> None:
     from pipeline.worker.runners.rq import RqRunner
 
     configure_logging()
+    load_settings().refuse_testing()
     service = open_service()
     runner = RqRunner(service) if service.settings.redis_url else EmbeddedRunner(service)
     endings = {signal.SIGTERM, signal.SIGINT}

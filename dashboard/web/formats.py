@@ -64,6 +64,10 @@ def is_capturing() -> bool:
     return not service().settings.real_providers
 
 
+def is_testing() -> bool:
+    return service().settings.testing
+
+
 def register(app: Flask) -> None:
     # With `trim_blocks` as well, a line that ends in a tag would run into the words of the next.
     app.jinja_env.lstrip_blocks = True
@@ -77,4 +81,6 @@ def register(app: Flask) -> None:
         reader_zone=reader_zone,
         this_url=this_url,
         is_capturing=is_capturing,
+        is_testing=is_testing,
+        clock=clock,
     )

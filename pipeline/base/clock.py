@@ -7,12 +7,13 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, AwareDatetime
 
+from templates_store.base.clock import now as now
+from templates_store.base.clock import offset as offset
+from templates_store.base.clock import real_now as real_now
+from templates_store.base.clock import set_offset as set_offset
+
 # Far enough from the ends of the calendar that adding a duration or a zone's offset cannot overflow.
 YEARS = range(1970, 3000)
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
 
 
 @cache

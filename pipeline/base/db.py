@@ -64,6 +64,7 @@ class FifoLock:
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.embedded = settings.database_url is None
+        self.testing = settings.testing
         self._writers: AbstractContextManager[None] = FifoLock() if self.embedded else nullcontext()
         if settings.database_url:
             self.engine = postgresql.make_engine(make_url(settings.database_url.get_secret_value()), **_COMMON)

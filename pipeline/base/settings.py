@@ -101,6 +101,7 @@ class Settings(BaseSettings):
     secret_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     old_secret_keys: Annotated[list[SecretStr], NoDecode, Commas] = []
     public_url: BaseUrl | None = None
+    testing: bool = False
 
     email_from: Annotated[str, AfterValidator(checked_mailbox)] | None = None
     tracking: Literal["provider", "own"] = "provider"
@@ -143,6 +144,8 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        if self.testing:
+            self._isolate()
         for channel, names in self.chosen_providers.items():
             if (CAPTURE in names and len(names) > 1) or len(set(names)) < len(names):
                 raise ValueError(f"ZVONEK_{channel.upper()}_PROVIDERS: name each provider once, or capture alone")
@@ -153,6 +156,24 @@ class Settings(BaseSettings):
         if self.database_url:
             self.require("ZVONEK_DATABASE_URL, since all machines must share it", "secret_key")
         return self
+
+    def _isolate(self) -> None:
+        """Keeps the testing mode away from real people, and in one process, since that is where its clock lives."""
+        for channel, names in self.chosen_providers.items():
+            if real := [name for name in names if name != CAPTURE]:
+                raise ValueError(
+                    f"ZVONEK_TESTING: cannot be on beside the provider {real[0]}. "
+                    f"Unset ZVONEK_{channel.upper()}_PROVIDERS."
+                )
+        for name in ("database_url", "redis_url"):
+            if getattr(self, name):
+                raise ValueError(f"ZVONEK_TESTING: runs only on the embedded store. Unset ZVONEK_{name.upper()}.")
+        self.alert_webhook_url = self.alert_pagerduty_key = self.alert_smtp_url = self.heartbeat_url = None
+
+    def refuse_testing(self) -> None:
+        """For a process that would do the pipeline's work beside `zvonek serve`, by a clock that nobody moves."""
+        if self.testing:
+            raise BadSetting("ZVONEK_TESTING: start it with `zvonek serve` alone, which then does all the work")
 
     def require(self, why: str, *names: str) -> None:
         for name in names:

@@ -145,6 +145,10 @@ def probe_open_circuits(service: Service) -> None:
                 conn.execute(update(Circuit).where(this, Circuit.state == "open").values(outcome))
 
 
+def next_probe(conn: Connection) -> datetime | None:
+    return conn.scalar(select(Circuit.probe_at).where(Circuit.state == "open").order_by(Circuit.probe_at).limit(1))
+
+
 def _take_probe(service: Service, this: ColumnElement[bool]) -> bool:
     now = clock.now()
     later = update(Circuit).where(this, *_probe_is_due(now)).values(probe_at=now + service.settings.retry_delays[0])

@@ -10,6 +10,7 @@ from pipeline.delivery.frames import Frames
 from pipeline.delivery.subject_digest import subject_digest
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
+from pipeline.models.recipients import Recipient
 from pipeline.rules.context import RuleContext
 from pipeline.runtime.service import Service
 from templates_store.base.errors import BrokenTemplate, Problem
@@ -111,15 +112,20 @@ def render_inputs(conn: Connection, service: Service, contexts: Sequence[RuleCon
             "data": context.event.data if context.event else members[-1].data if members else {},
             "recipient": kept["recipient"],
             "message": {"id": message.id},
-            "unsubscribe_url": service.links.unsubscribe_url(link),
-            # Only a mail's link names its message, which would cost an SMS a quarter of its length.
-            "preferences_url": service.links.preferences_url(
-                handle, message.id if message.channel == "email" else "", worn.key
-            ),
+            **_links(service, link),
         }
         renderer, frame = _as_kept(context.live.renderer, kept), _frame(frames, message)
         inputs.append(RenderInput(message.channel, renderer, variables, message.digest, members[:-1], frame))
     return inputs
+
+
+def _links(service: Service, link: Link) -> dict[str, str]:
+    # Only a mail's link names its message, which would cost an SMS a quarter of its length.
+    message_id = link.message_id if link.channel == "email" else ""
+    return {
+        "unsubscribe_url": service.links.unsubscribe_url(link),
+        "preferences_url": service.links.preferences_url(link.handle, message_id, link.brand),
+    }
 
 
 def masked_content(conn: Connection, service: Service, message: Message) -> Rendered | None:
@@ -127,23 +133,40 @@ def masked_content(conn: Connection, service: Service, message: Message) -> Rend
 
     Raises BrokenTemplate if it did not render.
     """
+    return _render_again(conn, service, message, reveal=False)
+
+
+def revealed_content(conn: Connection, service: Service, message: Message) -> Rendered | None:
+    """Like `masked_content`, but with its links and the secrets that are not wiped yet. Only for the testing mode."""
+    assert service.settings.testing
+    return _render_again(conn, service, message, reveal=True)
+
+
+def _render_again(conn: Connection, service: Service, message: Message, *, reveal: bool) -> Rendered | None:
     if not (message.version and message.variables):
         return None
     own = {"event": message.event_id, "version": message.version, "revision": message.variables["revision"]}
     references = [own] if message.event_id else _references(message)
     events = _events(conn, {each["event"] for each in references})
     brand = _brand_worn(conn, message.brand, message.variables.get("brand"))
-    members = _members(conn, service, events, references, _secret_fields(conn, events), brand)
+    renderer = service.versions.renderer(conn, message.template_key, message.version)
+    locale = message.variables["recipient"]["locale"]
+    # A built-in digest is sent with its members' secrets masked.
+    is_bare = reveal and (not message.digest or _has_own_content(renderer, message.channel, locale, message.digest))
+    members = _members(conn, service, events, references, {} if is_bare else _secret_fields(conn, events), brand)
     if not members:
         return None
-    links = {"unsubscribe_url": MASK, "preferences_url": MASK}
+    links: dict[str, str] = {"unsubscribe_url": MASK, "preferences_url": MASK}
+    if reveal and (handle := conn.scalar(select(Recipient.handle).where(Recipient.id == message.recipient_id))):
+        overflow = message.digest["categories"] if message.digest and message.digest["kind"] != "template" else None
+        categories = overflow or [renderer.document.category or message.template_key]
+        links = _links(service, Link(handle, message.channel, tuple(categories), message.id, message.brand))
     variables = {
         "data": members[-1].data,
         "recipient": message.variables["recipient"],
         "message": {"id": message.id},
         **links,
     }
-    renderer = service.versions.renderer(conn, message.template_key, message.version)
     renderer = _as_kept(renderer.wearing(brand) if brand else renderer, message.variables)
     frame = _frame(Frames(conn), message)
     return RenderInput(message.channel, renderer, variables, message.digest, members[:-1], frame).render()

@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from pipeline.base import clock
 from pipeline.base.settings import CAPTURE
@@ -19,6 +20,8 @@ from templates_store.base.orm import Json
 from templates_store.documents.channels import DEVICE_CHANNELS
 
 BACK_IN_QUEUE = becomes("waiting", "queued")
+_TO_RESEND: list[Condition] = [Message.status == "unknown", Message.resends_left > 0]
+_HELD_UP: list[Condition] = [HELD, Message.reason.in_(("provider_down", "paused", "storm"))]
 
 
 def sweep(
@@ -64,10 +67,18 @@ def settle_lost(service: Service) -> None:
     sweep(service, [Message.status == "sending", Message.lease_until < now], lost)
 
 
+def next_lost(conn: Connection) -> datetime | None:
+    return conn.scalar(select(func.min(Message.lease_until)).where(Message.status == "sending"))
+
+
 def resend_unknown(service: Service) -> None:
     """Requeues, once, the `unknown` messages of templates with `on_unknown: resend` that no receipt has settled."""
-    unsettled = [Message.status == "unknown", Message.resends_left > 0, Message.due_at <= clock.now()]
+    unsettled = [*_TO_RESEND, Message.due_at <= clock.now()]
     sweep(service, unsettled, becomes("waiting", "retry", "Sent again, as the template asks", resends_left=0))
+
+
+def next_resend(conn: Connection) -> datetime | None:
+    return conn.scalar(select(func.min(Message.due_at)).where(*_TO_RESEND))
 
 
 def release_after_outage(service: Service) -> None:
@@ -131,9 +142,9 @@ def _release_replayed(service: Service, held: list[Condition]) -> None:
 
 def expire_held(service: Service) -> None:
     """Fails the held messages that have expired during a pause or an outage."""
-    overdue: list[Condition] = [
-        HELD,
-        Message.reason.in_(("provider_down", "paused", "storm")),
-        Message.expires_at <= clock.now(),
-    ]
+    overdue = [*_HELD_UP, Message.expires_at <= clock.now()]
     sweep(service, overdue, lambda message: becomes("failed", "expired", message.detail))
+
+
+def next_expiry(conn: Connection) -> datetime | None:
+    return conn.scalar(select(func.min(Message.expires_at)).where(*_HELD_UP))

@@ -150,6 +150,7 @@ class Action(Enum):
     # Settings
     THRESHOLDS_CHANGED = "changed the alert thresholds", About.NOTHING, "{thresholds}"
     CAPS_CHANGED = "set the caps of {subject}", About.TEXT, "Now: {caps}"
+    TESTING_RESET = "removed all people and traffic by a reset", About.NOTHING
     DATABASE_RESTORED = "restored the database", About.NOTHING
     LIST_EXPORTED = "exported the list “{subject}”", About.TEXT
 

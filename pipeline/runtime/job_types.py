@@ -19,6 +19,7 @@ class QueueJob:
 
     name: str
     is_due: Callable[[Connection, datetime], bool]
+    """Whether work is due at the given time. The testing mode also asks about the future, to find its next stop."""
     drain: Callable[[Service, threading.Event], None]
     """Works until nothing is due or the flag is set."""
 
@@ -33,3 +34,8 @@ class PeriodicJob:
     seconds: float
     exclusive: bool = False
     """If true, one worker runs it in each interval, under a lease. Otherwise all do, and that must be safe."""
+    next_due: Callable[[Connection], datetime | None] | None = None
+    """When its next work falls due, if that moment matters. The testing mode's clock stops there.
+
+    Every periodic job runs at each of that clock's stops and at its end, so housekeeping needs none.
+    """

@@ -3,6 +3,7 @@
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 
 from alembic import command
@@ -12,6 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
 from pipeline.base.db import Database
+from pipeline.runtime.testing_mark import require_mode, save_mark
 from templates_store.base.errors import UserError
 
 _HERE = Path(__file__).parents[1]
@@ -33,16 +35,21 @@ def alembic_config(conn: Connection | None = None) -> Config:
 def migrate(db: Database) -> None:
     """Safe to run twice at once: the second run waits for the first and finds nothing to do."""
     with _alone(db) as conn:
-        if _revision(conn) != _head():
+        if found := _revision(conn):
+            require_mode(conn, testing=db.testing)
+        if found != _head():
             command.upgrade(alembic_config(conn), "head")
             if db.embedded:
                 _describe_indexes(conn)
+        if db.testing and not found:
+            save_mark(conn, timedelta())
 
 
 def require_current(db: Database) -> None:
     """Sets up an empty database, but never upgrades one that older processes may be using."""
     with db.read() as conn:
-        found = _revision(conn)
+        if found := _revision(conn):
+            require_mode(conn, testing=db.testing)
     if found is None:
         migrate(db)
     elif found != _head():

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from pipeline.delivery.content import masked_content
+from pipeline.delivery.content import masked_content, revealed_content
 from pipeline.inbox.reading import list_items
 from pipeline.models.messages import Message
 from pipeline.models.recipients import TopicMember
@@ -16,10 +16,10 @@ TOPICS_SHOWN = 12
 SUBJECT_SHOWN = 120
 
 
-def readable_content(conn: Connection, service: Service, message: Message) -> Rendered | None:
+def readable_content(conn: Connection, service: Service, message: Message, *, reveal: bool = False) -> Rendered | None:
     """A message's content with secrets masked, or None if it was never rendered or does not render."""
     try:
-        return masked_content(conn, service, message)
+        return (revealed_content if reveal else masked_content)(conn, service, message)
     except BrokenTemplate:
         return None
 

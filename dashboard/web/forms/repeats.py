@@ -56,7 +56,7 @@ def settle(response: Response) -> None:
         return
     ticket, before = g.pop("claim")
     changes = {name: value for name, value in session.items() if before.get(name) != value}
-    outcome = {"location": response.location, "session": changes, "at": clock.now().timestamp()}
+    outcome = {"location": response.location, "session": changes, "at": clock.real_now().timestamp()}
     # If this fails the answer still stands, and a repeat is told that the outcome is unknown.
     with suppress(*UNAVAILABLE), service().db.write() as conn:
         if response.location or response.status_code >= 500:
@@ -75,7 +75,7 @@ def _answer_to(ticket: str) -> Response | None:
 def _follow(outcome: Json) -> Response:
     if not outcome.get("location"):
         return send_back(Kept.of_request(OUTCOME_UNKNOWN, "warn"))
-    if clock.now().timestamp() - outcome["at"] <= DOUBLE_CLICK_SECONDS:
+    if clock.real_now().timestamp() - outcome["at"] <= DOUBLE_CLICK_SECONDS:
         session.update(outcome["session"])
     else:
         flash(NOT_AGAIN, "info")

@@ -30,7 +30,7 @@ def seal(value: Json, lifetime: timedelta) -> str:
 
 def reserve(conn: Connection, ticket: str, lifetime: timedelta) -> bool:
     """Takes the ticket's place, unless another request has. Also deletes the values that have run out."""
-    now = clock.now()
+    now = clock.real_now()
     conn.execute(delete(SealedValue).where(SealedValue.ends_at <= now))
     new = upsert(conn, SealedValue).values(ticket_hash=_hash(ticket), ends_at=now + lifetime)
     return conn.scalar(new.on_conflict_do_nothing().returning(SealedValue.ticket_hash)) is not None
@@ -47,7 +47,7 @@ def release(conn: Connection, ticket: str) -> None:
 
 def unseal(ticket: str) -> Json | None:
     """The value; empty while its place is only reserved, and None if there is none."""
-    live = select(SealedValue).where(SealedValue.ticket_hash == _hash(ticket), SealedValue.ends_at > clock.now())
+    live = select(SealedValue).where(SealedValue.ticket_hash == _hash(ticket), SealedValue.ends_at > clock.real_now())
     with service().db.read() as conn:
         if (found := row(conn, live)) is None:
             return None

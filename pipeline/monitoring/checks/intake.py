@@ -70,6 +70,9 @@ def calls_are_accepted(context: CheckContext, alert: Alert) -> str | None:
 
 
 def template_silent(context: CheckContext) -> list[Finding]:
+    if context.service.settings.testing:
+        # The app had no chance to post in the time that was skipped.
+        return []
     end = bucket_of(context.now)
     weeks = [_events_by_hour(context, end - WEEK * n) for n in range(1, context.thresholds.silent_weeks + 1)]
     lately = _events_by_hour(context, end)
