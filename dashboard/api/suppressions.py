@@ -48,8 +48,9 @@ class LiftQuery(BaseModel):
 
 
 class LiftOut(Output):
+    lifted_at: dict[str, bool] = Field(description="By provider that keeps lists of its own: whether it worked there.")
     lifted_at_sendgrid: bool | None = Field(description="Null if SendGrid is not in use, or this is a phone number.")
-    problem: str | None = Field(description="Why it could not be lifted there.")
+    problem: str | None = Field(description="Why it could not be lifted at the first provider that failed.")
     reasons: list[str] = Field(description="The reasons that still hold.")
 
 
@@ -101,8 +102,10 @@ def lift_suppression(address: str, query: LiftQuery) -> LiftOut:
     It is lifted here in any case. While a provider still lists the address, it drops mail to it.
     """
     lifted = lifting.lift(service(), address, "", actor(), as_admin=True, reason=query.reason)
+    lifted_at = {provider: not problem for provider, problem in lifted.at_providers.items()}
     return LiftOut(
-        lifted_at_sendgrid=not lifted.at_providers["sendgrid"] if "sendgrid" in lifted.at_providers else None,
+        lifted_at=lifted_at,
+        lifted_at_sendgrid=lifted_at.get("sendgrid"),
         problem=lifted.problem,
         reasons=[each.reason for each in lifted.remaining],
     )

@@ -16,7 +16,7 @@ from pipeline.base.links import mask_links
 from pipeline.delivery.attachments import AttachmentCache, AttachmentGone, over_limit
 from pipeline.delivery.content import RenderInput
 from pipeline.delivery.message_tracking import MessageTracking
-from pipeline.models.status import becomes
+from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
 from pipeline.rules.context import RuleContext
 from templates_store.base.errors import BrokenTemplate
@@ -107,6 +107,7 @@ def _outbound_message(attempt: Attempt) -> OutboundMessage:
         expires_at=message.expires_at,
         critical=context.is_critical,
         mandatory=context.is_mandatory,
+        bulk=message.priority == PRIORITIES["bulk"],
         sender=rendered.sender,
         reply_to=rendered.reply_to,
         unsubscribe_url=None if context.is_mandatory else attempt.render_input.variables["unsubscribe_url"],

@@ -13,22 +13,35 @@ from pipeline.recipients.suppressions import Evidence, suppress_all
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
+from templates_store.base.errors import UserError
 
 
 def sync(service: Service, actor: str) -> Iterator[tuple[str, int, int]]:
     """Yields each list's name, its length, and how many of its addresses were new. Safe to repeat or interrupt."""
     if not (by_provider := service.suppression_lists()):
         raise BadSetting("ZVONEK_EMAIL_PROVIDERS names no provider that keeps lists, so there are none to pull.")
+    problems = []
     for provider, lists in by_provider.items():
+        label = PROVIDER_SPECS[provider].label
         with service.db.write() as conn:
-            audit.record(conn, actor, Action.SUPPRESSIONS_PULLED, PROVIDER_SPECS[provider].label)
-        for name, pages in lists.read():
-            listed = new = 0
-            for page in pages:
-                with service.db.write() as conn:
-                    new += suppress_all(conn, sorted(_evidence(provider, page), key=lambda each: each[0]))
-                listed += len(page)
-            yield name, listed, new
+            audit.record(conn, actor, Action.SUPPRESSIONS_PULLED, label)
+        try:
+            for name, pages in lists.read():
+                yield f"{label}, {name}" if len(by_provider) > 1 else name, *_pull(service, provider, pages)
+        except UserError as error:
+            # One provider's outage must not keep the others' opt-outs from us.
+            problems.append(error.message)
+    if problems:
+        raise UserError(" ".join(problems))
+
+
+def _pull(service: Service, provider: str, pages: Iterator[list[ListedAddress]]) -> tuple[int, int]:
+    listed = new = 0
+    for page in pages:
+        with service.db.write() as conn:
+            new += suppress_all(conn, sorted(_evidence(provider, page), key=lambda each: each[0]))
+        listed += len(page)
+    return listed, new
 
 
 def _evidence(provider: str, page: list[ListedAddress]) -> Iterator[tuple[str, Evidence]]:

@@ -77,9 +77,9 @@ class HttpClient:
     It never retries and never follows a redirect.
     """
 
-    def __init__(self, base_url: str, timeout: timedelta) -> None:
+    def __init__(self, base_url: str, timeout: timedelta, body_limit: int = BODY_LIMIT) -> None:
         self._base = urlsplit(base_url)
-        self._timeout = timeout.total_seconds()
+        self._timeout, self._body_limit = timeout.total_seconds(), body_limit
         self._pool: Pool[HTTPConnection] = Pool(IDLE_SECONDS, HTTPConnection.close)
 
     @cached_property
@@ -114,7 +114,7 @@ class HttpClient:
             connection.close()
             raise NoResponse(SendResult("unknown", f"No answer from {self._base.hostname}: {cause(error)}")) from None
         try:
-            content = reply.read(BODY_LIMIT)
+            content = reply.read(self._body_limit)
         except (OSError, HTTPException):
             # The status has arrived, and says what became of the request.
             content = b""

@@ -36,12 +36,12 @@ def envelope_address(mailbox: str) -> str:
 def write_mail(message: OutboundMessage, sender: str) -> Body:
     content_type, content = _content(message)
     headers = {
-        "From": _mailbox("From", sender),
+        "From": mailbox_header("From", sender),
         "To": message.address,
         "Subject": _subject(message.fields["subject"]),
         "Date": format_datetime(clock.now()),
         "Message-ID": message_id(message, sender),
-        **({"Reply-To": _mailbox("Reply-To", message.reply_to)} if message.reply_to else {}),
+        **({"Reply-To": mailbox_header("Reply-To", message.reply_to)} if message.reply_to else {}),
         **mail_headers(message),
         "MIME-Version": "1.0",
         "Content-Type": content_type,
@@ -117,10 +117,18 @@ def _subject(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _mailbox(header: str, text: str) -> str:
+def mailbox_header(header: str, text: str) -> str:
+    """The value of a header that names a mailbox, in ASCII and folded."""
     name, address = split_mailbox(text)
     if not name:
         return address
     if _is_plain(name):
-        return '"{}" <{}>'.format(re.sub(r'(["\\])', r"\\\1", name), address)
+        return quoted_mailbox(text)
     return f"{_encoded(header, name)}\r\n <{address}>"
+
+
+@lru_cache(maxsize=256)
+def quoted_mailbox(text: str) -> str:
+    """`"Name" <address>`, in which a comma cannot be taken for the start of another mailbox."""
+    name, address = split_mailbox(text)
+    return '"{}" <{}>'.format(re.sub(r'(["\\])', r"\\\1", name), address) if name else address

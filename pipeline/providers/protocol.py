@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pipeline.providers.attachments import OutboundAttachment
 from pipeline.providers.suppression_lists import ListedReason, SuppressionLists
@@ -50,6 +50,8 @@ class OutboundMessage:
     expires_at: datetime
     critical: bool = False
     mandatory: bool = False
+    bulk: bool = False
+    """A broadcast, or of a template with the priority `bulk`."""
     sender: str | None = None
     """An e-mail's mailbox, or an SMS's sender. None leaves it to the provider's settings."""
     reply_to: str | None = None
@@ -121,6 +123,14 @@ class SendResult:
         return self.fault == "unclear" and self.outcome not in ("retry", "unknown")
 
 
+class AccountIssue(NamedTuple):
+    """Something in our account at a provider that `zvonek doctor` reports."""
+
+    level: Literal["note", "problem"]
+    what: str
+    fix: str
+
+
 def refused_sender(words: str, *, own_sender: bool) -> SendResult:
     """The result when the `from` is refused for good. A template's or brand's own must not stop other mail."""
     return SendResult("rejected", f"{REFUSED_SENDER} {words}") if own_sender else SendResult("denied", words)
@@ -146,6 +156,10 @@ class Provider(ABC):
     def probe(self) -> SendResult:
         """Asks whether the provider works again, without sending. Where it cannot, the next message is the probe."""
         return SendResult("accepted")
+
+    def account_issues(self) -> list[AccountIssue]:
+        """Reads the account's own settings, after a probe has passed. What our key may not read is left out."""
+        return []
 
     def close(self) -> None:  # noqa: B027
         """Closes pooled connections."""

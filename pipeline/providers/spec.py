@@ -22,6 +22,10 @@ class DnsRecords(NamedTuple):
     dkim_advice: str = "Your relay gives the public key that it signs with."
     dkim_record: str = 'TXT "v=DKIM1; k=rsa; p=PUBLIC-KEY"'
     """The type and value of the record to add, in which `{selector}` is filled in."""
+    selector_advice: str = ""
+    """If every account has selectors of its own: the sentence that says where to find them."""
+    domain_setting: str = ""
+    """The setting that names the domain under which the provider signs and takes bounces, if it has one."""
 
 
 class DeviceTarget(NamedTuple):
@@ -67,6 +71,8 @@ class ProviderSpec(Generic[OwnSettings]):
 
     The Providers screen shows them under the webhook's address. Put settings and literal values in `backticks`.
     """
+    also_reports_on: tuple[str, ...] = ()
+    """Other providers whose messages its receipts may be about, such as `smtp` if the service is a relay too."""
     dns: DnsRecords | None = None
     devices: tuple[DeviceKind[OwnSettings], ...] = ()
     largest_mail: int | None = None

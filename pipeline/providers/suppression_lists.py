@@ -16,6 +16,9 @@ class ListedAddress(NamedTuple):
 
 
 class SuppressionLists(ABC):
+    is_case_sensitive = False
+    """If set, `lift` gets each address in every spelling that we know, and not only in lower case."""
+
     @abstractmethod
     def lift(self, reasons_by_address: Mapping[str, Set[ListedReason]]) -> str | None:
         """Takes addresses off the lists for these reasons. Returns the first error; one that is not listed is none."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pipeline.providers.protocol import Receipt
@@ -34,6 +35,16 @@ class CallbackContent(NamedTuple):
     replies: Sequence[KeywordReply] = ()
 
 
+class OneTimeToken(NamedTuple):
+    value: str
+    expires_at: datetime
+    """From then on, `is_authentic` refuses it by itself."""
+
+
+class CallbackPutOff(Exception):
+    """The callback cannot be dealt with just now. The provider is answered 503, so that it calls again."""
+
+
 class Webhook(ABC):
     rejection: str
     """What a call that is not authentic is told. It names the settings to check."""
@@ -41,10 +52,16 @@ class Webhook(ABC):
     """While a setting is missing, so that no call can be authentic: what to do about it."""
     response: tuple[str, str] | None = None
     """The media type and body that the provider expects. None answers 204."""
+    challenge: str | None = None
+    """If set, a call that is not authentic gets 401 with this `WWW-Authenticate`, and not 403."""
 
     @abstractmethod
     def is_authentic(self, callback: Callback) -> bool:
         """Checks the signature or the password. It returns False while the setting for that is missing."""
+
+    def one_time_token(self, callback: Callback) -> OneTimeToken | None:
+        """For an authentic call whose signature does not cover its body. No other body is accepted with the token."""
+        return None
 
     @abstractmethod
     def read(self, callback: Callback) -> CallbackContent:

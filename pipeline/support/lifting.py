@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
+from pipeline.base.addresses import wire_email
+from pipeline.models.messages import Message
+from pipeline.models.recipients import Recipient
 from pipeline.models.tracking import Suppression
 from pipeline.providers.suppression_lists import ListedReason
 from pipeline.recipients.erased_addresses import erased_among
@@ -15,7 +18,7 @@ from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
 from templates_store.base.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
-from templates_store.base.orm import rows
+from templates_store.base.orm import among, rows
 
 TOGETHER_LIMIT = 2000
 # A complaint or an opt-out is a person's own word, which no incident causes.
@@ -107,7 +110,11 @@ def _lift_at_providers(
         if "@" in (address := each.address or key) and listed:
             reasons[address] |= listed
             subjects[each.address_hash] = each.address
-    problems = {name: lists.lift(reasons) for name, lists in service.suppression_lists().items() if reasons}
+    problems = {
+        name: lists.lift(_in_every_spelling(service, reasons, lifted) if lists.is_case_sensitive else reasons)
+        for name, lists in service.suppression_lists().items()
+        if reasons
+    }
     for provider, problem in problems.items():
         if problem:
             with service.db.write() as conn:
@@ -121,3 +128,17 @@ def _lift_at_providers(
                         provider=provider,
                     )
     return problems
+
+
+def _in_every_spelling(
+    service: Service, reasons: dict[str, set[ListedReason]], lifted: list[Suppression]
+) -> dict[str, set[ListedReason]]:
+    """Adds the spellings that a provider may have been given: the recipients', and that of the message that bounced."""
+    people = select(Recipient.email, Recipient.email_key).where(among(Recipient.email_key, "keys"))
+    evidence = select(Message.address, Message.address_key).where(among(Message.id, "ids"))
+    with service.db.read() as conn:
+        found = [
+            *conn.execute(people, {"keys": list(reasons)}),
+            *conn.execute(evidence, {"ids": [each.message_id for each in lifted if each.message_id]}),
+        ]
+    return reasons | {wire_email(address, key): reasons[key] for address, key in found if address and key in reasons}

@@ -127,8 +127,10 @@ def _starting(column: InstrumentedAttribute[str | None], start: str) -> tuple[Co
 
 def _messages(conn: Connection, ids: list[str], sought: SearchText) -> list[Message]:
     packed = [each.replace(" ", "").lower() for each in sought.readings]
+    # An id may be copied from a Message-ID header, which has brackets and, at Amazon SES, a domain as well.
+    packed += [each.strip("<>") for each in packed]
     # SendGrid's receipts and its activity feed add a tail, after a dot, to the id that it gave us.
-    provider_keys = {*packed, *(each.partition(".")[0] for each in packed)}
+    provider_keys = {*packed, *(each.partition(mark)[0] for each in packed for mark in ".@")}
     conditions = (Message.id.in_(ids), Message.provider_key.in_(provider_keys) & Message.provider_key.is_not(None))
     found = {
         each.id: each for where in conditions for each in rows(conn, select(Message).where(where).limit(SHOWN + 1))

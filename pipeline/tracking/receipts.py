@@ -22,6 +22,7 @@ from pipeline.models.messages import Message
 from pipeline.models.status import DELIVERED, SENT, TAKEN, State, becomes, settled
 from pipeline.models.tracking import OWN_TRACKING, ReceiptRow
 from pipeline.providers.protocol import Receipt
+from pipeline.providers.registry import PROVIDER_SPECS
 from pipeline.recipients.erased_addresses import erased_among, not_in_use, record_erased
 from pipeline.recipients.suppressions import Evidence, Reason, count_soft_bounce, suppress
 from pipeline.runtime.service import Service
@@ -90,10 +91,21 @@ def apply_receipts(
         _suppress_for(conn, provider, receipt, messages.get(receipt.message_id or ""))
 
 
+def carriers_of(provider: str) -> tuple[str, ...]:
+    """The providers whose messages this one's receipts may be about."""
+    spec = PROVIDER_SPECS.get(provider)
+    return (provider, *spec.also_reports_on) if spec else (provider,)
+
+
+def _filed_under(provider: str, message: Message | None) -> str:
+    """A receipt for mail that went over SMTP counts as the relay's, which is where the alerts look for it."""
+    return message.provider if message and message.provider and message.provider in carriers_of(provider) else provider
+
+
 def _match(conn: Connection, provider: str, receipt: Receipt) -> str | None:
     """Finds the message for a receipt that lacks our id, if exactly one fits."""
     key = parse_address(receipt.address).key if receipt.address else None
-    query = select(Message.id).where(Message.provider == provider).limit(2)
+    query = select(Message.id).where(Message.provider.in_(carriers_of(provider))).limit(2)
     if key:
         query = query.where(Message.address_key == key)
     if receipt.provider_id:
@@ -166,7 +178,7 @@ def _store_new(
         {
             "id": receipt_id,
             "message_id": receipt.message_id if receipt.message_id in messages else None,
-            "provider": provider,
+            "provider": _filed_under(provider, messages.get(receipt.message_id or "")),
             "kind": receipt.kind,
             "detail": receipt.detail if receipt.message_id in messages else "",
             "at": receipt.at,

@@ -3,7 +3,7 @@
 import re
 import warnings
 from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -30,17 +30,29 @@ RecordMaker = Callable[..., Record]
 def examine(settings: Settings, domain: str) -> list[Record]:
     # checkdmarc would remember for half an hour the record that somebody has just mended.
     DNS_CACHE.clear()
-    providers = [spec.dns for name in settings.chosen_providers["email"] if (spec := PROVIDER_SPECS[name]).dns]
+    in_use = [spec.dns for name in settings.chosen_providers["email"] if (spec := PROVIDER_SPECS[name]).dns]
+    own_domains = {each: getattr(settings, each.domain_setting) for each in in_use if each.domain_setting}
+    # Where a provider takes bounces under this very domain, SPF is checked here.
+    providers = [each._replace(own_envelope="") if own_domains.get(each) == domain else each for each in in_use]
     selectors = settings.dkim_selectors or [selector for each in providers for selector in each.dkim_selectors]
     try:
-        check = _DomainCheck(Resolver(settings.dns_resolver), domain, providers or [DnsRecords()])
+        resolver = Resolver(settings.dns_resolver)
     except CouldNotCheck as error:
         return [Record("DNS", "unchecked", str(error), domain)]
+    check = _DomainCheck(resolver, domain, providers or [DnsRecords()], own_domains.values())
     sender = _tried("SPF", domain, check.spf)
+    envelopes = [
+        _tried(f"SPF {own}", own, _DomainCheck(resolver, own, [each._replace(own_envelope="")]).spf)
+        for each, own in own_domains.items()
+        if own != domain
+    ]
     keys = [_tried(f"DKIM {each}", f"{each}._domainkey.{domain}", partial(check.dkim, each)) for each in selectors]
-    keys = keys or [Record("DKIM", "unchecked", "Name your provider's selectors in ZVONEK_DKIM_SELECTORS.")]
+    advice = [each.selector_advice for each in providers if each.selector_advice]
+    if not keys or (advice and not settings.dkim_selectors):
+        sentence = " ".join(["Name your provider's selectors in ZVONEK_DKIM_SELECTORS.", *advice])
+        keys.append(Record("DKIM", "unchecked", sentence))
     policy = _tried("DMARC", f"_dmarc.{domain}", check.dmarc)
-    return [sender, *keys, policy, check.alignment(sender, keys, policy)]
+    return [sender, *envelopes, *keys, policy, check.alignment(sender, keys, policy)]
 
 
 def _tried(title: str, name: str, judge: Callable[[RecordMaker], Record]) -> Record:
@@ -63,10 +75,14 @@ def _key_bits(tags: dict[str, str]) -> int | None:
 
 
 class _DomainCheck:
-    def __init__(self, resolver: Resolver, domain: str, providers: list[DnsRecords]) -> None:
+    def __init__(
+        self, resolver: Resolver, domain: str, providers: list[DnsRecords], signing: Iterable[str] = ()
+    ) -> None:
+        """`signing` are the domains under which providers sign, whatever the From address."""
         self.resolver, self.domain, self.providers = resolver, domain, providers
         # A subdomain falls back on its organisation's records.
         self.owners = list(dict.fromkeys([domain, get_base_domain(domain)]))
+        self.signers = [each for each in signing if get_base_domain(each) == self.owners[-1]]
 
     def spf(self, verdict: RecordMaker) -> Record:
         records = [text for text in self.resolver.texts(self.domain) if re.match(r"(?i)v=spf1( |$)", text)]
@@ -96,11 +112,14 @@ class _DomainCheck:
         return verdict(state, f"It is valid, and takes {lookups} of the {SPF_LOOKUPS} look-ups allowed.")
 
     def dkim(self, selector: str, verdict: RecordMaker) -> Record:
-        for name in (f"{selector}._domainkey.{owner}" for owner in self.owners):
+        for name in (f"{selector}._domainkey.{owner}" for owner in dict.fromkeys([*self.owners, *self.signers])):
             if records := [text for text in self.resolver.texts(name) if "p" in _tags(text)]:
                 return verdict(*_judge_key(records), name=name, found="\n".join(records))
-        name = f"{selector}._domainkey.{self.domain}."
-        provider = next((each for each in self.providers if selector in each.dkim_selectors), self.providers[0])
+        # A selector that is no provider's usual one belongs to a provider that has none.
+        provider = min(
+            self.providers, key=lambda each: (selector not in each.dkim_selectors, bool(each.dkim_selectors))
+        )
+        name = f"{selector}._domainkey.{self.signers[0] if provider.domain_setting and self.signers else self.domain}."
         to_add = f"{name} {provider.dkim_record.format(selector=selector)}"
         return verdict("missing", f"There is no key. {provider.dkim_advice}", to_add=to_add)
 
@@ -136,7 +155,7 @@ class _DomainCheck:
         if sender.state in usable and not any(each.own_envelope for each in self.providers):
             return verdict("weak", "Only SPF aligns, if the relay keeps the envelope sender. Bulk mail needs DKIM too.")
         if any(key.state in usable for key in keys):
-            return verdict("broken", "The DKIM key is the parent domain's, and adkim=s wants this one's. Use adkim=r.")
+            return verdict("broken", "The DKIM key is a related domain's, and adkim=s wants this one's. Use adkim=r.")
         return verdict("broken", "Neither DKIM nor SPF speaks for this domain, so its mail fails DMARC.")
 
 

@@ -89,6 +89,7 @@ def _providers(service: Service) -> Iterator[Diagnosis]:
         result, name = provider.probe(), named(provider.name)
         if result.outcome == "accepted":
             yield Diagnosis("ok", f"{name} answers, and takes our credentials.")
+            yield from (Diagnosis(*issue) for issue in provider.account_issues())
         else:
             fix = f"Check the ZVONEK_{provider.name.upper()}_… settings, the network and the provider's status page."
             yield Diagnosis("problem", f"{name} does not work: {result.detail}", fix)

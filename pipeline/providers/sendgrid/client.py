@@ -8,16 +8,16 @@ from sendgrid.helpers.mail import Email
 
 from pipeline.base import clock
 from pipeline.providers.attachments import OutboundAttachment
+from pipeline.providers.event_fields import ID_FIELD
 from pipeline.providers.http import NoResponse
+from pipeline.providers.link_exemptions import html_with_exemptions
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult, mail_headers, refused_sender
 from pipeline.providers.sendgrid.api import SendGridApi, error_words
 from pipeline.providers.sendgrid.lists import SendGridLists
 from pipeline.providers.sendgrid.settings import SendGridSettings
 from templates_store.base.orm import Json
 from templates_store.documents.content import split_mailbox
-from templates_store.rendering.written_links import UNTRACKED, before_hrefs
 
-ID_ARGUMENT = "zvonek_id"
 _ABOUT_THE_SENDER = re.compile(r"\bfrom (address|email)", re.IGNORECASE)
 
 
@@ -61,10 +61,10 @@ class SendGrid(Provider):
     def _payload(self, message: OutboundMessage) -> Json:
         person = {
             "to": [{"email": message.address}],
-            "custom_args": {ID_ARGUMENT: message.id},
+            "custom_args": {ID_FIELD: message.id},
             "headers": mail_headers(message),
         }
-        html = _with_exemptions(message.fields["html"]) if message.track_clicks else message.fields["html"]
+        html = html_with_exemptions(message, "clicktracking=off")
         # SendGrid refuses an empty part, and wants the text first.
         parts = {"text/plain": message.fields["text"] or " ", "text/html": html}
         payload: Json = {
@@ -86,13 +86,6 @@ class SendGrid(Provider):
         if message.mandatory:
             payload["mail_settings"] = {"bypass_unsubscribe_management": {"enable": True}}
         return payload
-
-
-def _with_exemptions(html: str) -> str:
-    """Marks the untracked links in SendGrid's own way, which it reads only before the `href`."""
-    if UNTRACKED not in html.lower():
-        return html
-    return before_hrefs(html, lambda href: "clicktracking=off" if href.is_untracked else None)
 
 
 def _attachment(attachment: OutboundAttachment) -> Json:

@@ -2,18 +2,13 @@
 
 import hashlib
 import json
-import re
-from datetime import UTC, datetime
-from typing import Any
 
 from sendgrid.helpers.eventwebhook import EventWebhook
 
-from pipeline.base import clock
-from pipeline.base.db import storable
 from pipeline.base.settings import BadSetting
 from pipeline.providers.bounce_codes import bounce_kind
+from pipeline.providers.event_fields import ID_FIELD, event_time, site_of, text_at
 from pipeline.providers.protocol import Receipt, ReceiptKind
-from pipeline.providers.sendgrid.client import ID_ARGUMENT
 from pipeline.providers.sendgrid.settings import SendGridSettings
 from pipeline.providers.suppression_lists import ListedReason
 from pipeline.providers.webhook import Callback, CallbackContent, Webhook
@@ -80,44 +75,30 @@ def parse_batch(body: bytes) -> list[Receipt]:
 
 
 def _receipt(event: Json) -> Receipt | None:
-    detail = _text(event, "reason") or _text(event, "response")
+    detail = text_at(event, "reason") or text_at(event, "response")
     kind = _kind(event, detail)
     if kind is None:
         return None
     return Receipt(
-        id=_text(event, "sg_event_id") or hashlib.sha256(json.dumps(event, sort_keys=True).encode()).hexdigest(),
+        id=text_at(event, "sg_event_id") or hashlib.sha256(json.dumps(event, sort_keys=True).encode()).hexdigest(),
         kind=kind,
-        at=_time(event.get("timestamp")),
-        message_id=_text(event, ID_ARGUMENT)[:100] or None,
-        provider_id=_text(event, "sg_message_id").partition(".")[0] or None,
-        address=_text(event, "email") or None,
-        # A clicked link may be a signed one, so only its site is kept.
-        detail="".join(re.findall(r"^https?://[^/?#]*", _text(event, "url"))) if kind == "clicked" else detail,
+        at=event_time(event.get("timestamp")),
+        message_id=text_at(event, ID_FIELD)[:100] or None,
+        provider_id=text_at(event, "sg_message_id").partition(".")[0] or None,
+        address=text_at(event, "email") or None,
+        detail=site_of(text_at(event, "url")) if kind == "clicked" else detail,
         suppress_as=LISTED_AS.get(detail.lower()) if kind == "dropped" else None,
     )
 
 
 def _kind(event: Json, detail: str) -> ReceiptKind | None:
-    name = _text(event, "event")
+    name = text_at(event, "event")
     if name == "open" and event.get("sg_machine_open") in (True, "true"):
         return "machine_opened"
     if name != "bounce":
         return KINDS.get(name)
-    words, kind = f"{_text(event, 'status')} {detail}", _text(event, "type")
+    words, kind = f"{text_at(event, 'status')} {detail}", text_at(event, "type")
     if kind in ("blocked", "expired"):
         return "soft_bounce" if kind == "expired" or bounce_kind(words, "blocked") == "soft_bounce" else "blocked"
     # SendGrid calls it hard, but a code for a full mailbox or a policy is the better witness.
     return bounce_kind(words, "hard_bounce")
-
-
-def _text(event: Json, name: str) -> str:
-    value = event.get(name)
-    return storable(value, 1000) if isinstance(value, str) else ""
-
-
-def _time(stamp: Any) -> datetime:
-    now = clock.now()
-    try:
-        return min(datetime.fromtimestamp(max(float(stamp), 0), UTC), now)
-    except (TypeError, ValueError, OverflowError, OSError):
-        return now

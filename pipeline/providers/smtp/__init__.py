@@ -9,7 +9,9 @@ from pipeline.providers.spec import DnsRecords, ProviderSpec
 def _connect(settings: SmtpSettings) -> Provider:
     assert settings.smtp_url and settings.email_from
     url = settings.smtp_url.get_secret_value()
-    return Smtp(url, settings.email_from, settings.provider_timeout, settings.smtp_data_timeout)
+    relay = Smtp(url, settings.email_from, settings.provider_timeout, settings.smtp_data_timeout)
+    relay.confirms = settings.smtp_confirms
+    return relay
 
 
 SPEC = ProviderSpec(

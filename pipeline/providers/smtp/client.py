@@ -124,7 +124,7 @@ class Smtp(Provider):
         if 200 <= reply.code < 300:
             _set_timeout(connection, self._timeout)
             self._pool.keep(connection)
-            return SendResult("accepted", provider_id=message_id(message, sender).strip("<>"))
+            return SendResult("accepted", provider_id=reply.queue_id or message_id(message, sender).strip("<>"))
         _quit(connection)
         return self._refusal(reply, "DATA", message) if reply.code >= 400 else SendResult("unknown", reply.words)
 

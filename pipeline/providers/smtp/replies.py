@@ -39,6 +39,15 @@ _ABOUT_THE_SENDER = re.compile(
 )
 _ABOUT_THE_CONTENT = re.compile(r"spam|virus|content|too (large|big)|size limit", re.IGNORECASE)
 _TOO_FAST = re.compile(r"throttl|sending rate|too many (connections|messages)", re.IGNORECASE)
+_QUEUE_ID = re.compile(
+    # Postfix and most services; Exim; Exchange.
+    r"(?:queued as|\bid=|\bInternalId=) ?<?([\w.@+=/-]{1,200}[\w=-])"
+    # Amazon SES; Sendmail; Gmail. An id has a digit, which tells it from a word such as "queued".
+    r"|^250 (?:2\.\d\.\d )?ok:? ((?=[\w-]*\d)[\w-]{8,200})$"
+    r"|^250 2\.0\.0 ((?=\w*\d)\w{8,200}) message accepted"
+    r"|^250 2\.0\.0 ok \d+ ([\w.-]{8,200}) - gsmtp",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 class SmtpReply(NamedTuple):
@@ -48,6 +57,12 @@ class SmtpReply(NamedTuple):
     @property
     def words(self) -> str:
         return f"{self.code} {' '.join(self.text.decode(errors='replace').split())}"
+
+    @property
+    def queue_id(self) -> str | None:
+        """The relay's own id for the mail that it has just accepted, if it gives one."""
+        found = _QUEUE_ID.search(self.words[:1000])
+        return next(filter(None, found.groups())) if found else None
 
 
 def session_refusal(reply: SmtpReply) -> SendResult:
