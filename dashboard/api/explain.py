@@ -17,6 +17,7 @@ api = APIBlueprint("explain_api", __name__, tag="Messages")
 class Question(Input):
     template: IdText
     recipient: RecipientId
+    topic: IdText | None = Field(None, description="The one that the event would go to, which they may have muted.")
 
 
 class ChannelVerdict(Output):
@@ -40,7 +41,7 @@ def explain_sending(question: Question) -> Explanation:
     Runs the sending rules, and sends nothing.
     """
     with service().db.read() as conn:
-        verdicts = explain(conn, service(), question.template, question.recipient)
+        verdicts = explain(conn, service(), question.template, question.recipient, question.topic)
     items = [
         ChannelVerdict(channel=channel, verdict=verdict.action, reason=verdict.reason, until=verdict.until)
         for channel, verdict in verdicts

@@ -9,7 +9,7 @@ from dashboard.api.link_brand import LinkBrand
 from dashboard.web.context import actor, service
 from pipeline.recipients.categories import list_categories
 from pipeline.recipients.opt_outs import preferences_in_force
-from pipeline.recipients.preferences import PreferencesPatch, change_preferences
+from pipeline.recipients.preferences import Frequency, PreferencesPatch, change_preferences
 from pipeline.recipients.profiles import Origin, get_recipient
 from templates_store.base.errors import Invalid
 from templates_store.documents.document import Locale
@@ -20,6 +20,8 @@ api = APIBlueprint("preferences_api", __name__, tag="Preferences")
 class PreferencesOut(Output):
     choices: dict[str, dict[str, bool]] = Field({}, description="By category, then channel. Any refusal wins.")
     quiet_hours: dict[str, str] | None = Field(None, description="`from` and `to`, in the recipient's time zone.")
+    muted: dict[str, bool] = Field({}, description="The topics whose events they do not get.")
+    digests: dict[str, Frequency] = Field({}, description="By category, how often its e-mail is sent as a digest.")
     preferences_url: str = Field(description="The person's own preference centre. Whoever has it can change them.")
 
 

@@ -31,7 +31,7 @@ from pipeline.models.status import becomes
 from pipeline.providers.protocol import Provider
 from pipeline.rules.context import RuleContext
 from pipeline.rules.facts import add_usage, load_contexts
-from pipeline.rules.rules import Verdict, decide, may_be_digested
+from pipeline.rules.rules import Verdict, decide
 from pipeline.runtime.service import Service
 from templates_store.base.orm import Json, among
 from templates_store.base.prepared import Found, Prepared
@@ -141,7 +141,11 @@ class Admission:
         going, joining, changes = [], [], []
         for context in contexts:
             verdict = decide(context, self.now)
-            if verdict.reason in ("digest", "cap") and may_be_digested(context):
+            if context.usage:
+                context.usage.line.pop(context.place, None)
+                if verdict.reason == "cap" and verdict.until and not verdict.joins:
+                    context.usage.line[context.place] = verdict.until
+            if verdict.joins:
                 joining.append((context, verdict))
             elif verdict.action != "send":
                 changes.append((context.message, not_sent(context, verdict)))
@@ -160,7 +164,7 @@ class Admission:
             for context in contexts
             if context.recipient
             and not context.is_critical
-            and (self.channel_state.caps or (context.rule and context.rule.digest))
+            and (self.channel_state.caps or context.chosen_digest or (context.rule and context.rule.digest))
         }
         if not contested or self.service.db.embedded:
             return contexts

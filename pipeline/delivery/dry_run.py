@@ -23,17 +23,20 @@ from templates_store.base.errors import Invalid
 _BEST_FIRST = ("send", "wait", "skip")
 
 
-def explain(conn: Connection, service: Service, template_key: str, recipient_id: str) -> list[tuple[str, Verdict]]:
+def explain(
+    conn: Connection, service: Service, template_key: str, recipient_id: str, topic: str | None = None
+) -> list[tuple[str, Verdict]]:
     get_recipient(conn, recipient_id)
-    return explain_many(conn, service, template_key, [recipient_id])[recipient_id]
+    return explain_many(conn, service, template_key, [recipient_id], topic)[recipient_id]
 
 
 def explain_many(
-    conn: Connection, service: Service, template_key: str, recipient_ids: Collection[str]
+    conn: Connection, service: Service, template_key: str, recipient_ids: Collection[str], topic: str | None = None
 ) -> dict[str, list[tuple[str, Verdict]]]:
     """Returns a verdict for each existing person and each of the template's channels. For push, the best device's."""
     now = clock.now()
     event = _imagined_event(conn, service, template_key, now)
+    event.topic_key = topic
     plan = DeliveryPlan.fixed_for(event)
     (messages,) = messages_of(conn, [Chunk(event, {each: {} for each in recipient_ids}, "", True)], now)
     explained: dict[str, list[tuple[str, Verdict]]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Brings waiting messages forward when the cap, the quiet hours or the time zone that they wait for has changed.
+"""Brings waiting messages forward when the cap, quiet hours, digest or time zone that they wait for has changed.
 
 A change leaves a mark in its own transaction: `Recipient.rejudge_since`, which every update of the row sets, or the
 policy `caps_changed`. These sweeps follow the marks, and clear one only if no newer change has replaced it.
@@ -59,6 +59,8 @@ def rejudge_changed_caps(service: Service) -> None:
             return
         await_open_claims(conn)
     capped = select(Message.id).where(QUEUED, Message.channel.in_(CHANNELS), Message.reason == "cap")
+    # Oldest first, since a message's turn follows from the due times of those ahead of it.
+    capped = capped.order_by(Message.created_at)
     with service.db.read() as reading:
         for ids in reading.scalars(capped.execution_options(yield_per=AT_ONCE)).partitions():
             _rejudge(service, ids, ("cap",))
@@ -94,6 +96,9 @@ def _waits_until(conn: Connection, service: Service, context: RuleContext, now: 
         return (verdict and verdict.until) or now
     if message.reason == "cap":
         return now
+    if context.recipient and (message.digest or {}).get("kind") == "chosen":
+        chosen = context.chosen_digest
+        return digest_closes(chosen, clock.zone(context.recipient.timezone), now) if chosen else now
     # A daily or weekly digest closes by the person's clock. Its rule is kept with its members.
     members = select(Message).where(Message.digest_id == message.id).limit(1)
     if context.recipient and not context.is_overflow and (member := row(conn, members)):

@@ -10,7 +10,7 @@ from pipeline.base import clock
 from pipeline.base.claim_barrier import note_refusal
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.opt_outs import Choice, exempt_from, opt_outs_of, with_refusals
-from pipeline.recipients.profiles import Origin, get_recipient
+from pipeline.recipients.profiles import IdText, Origin, get_recipient
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import Invalid
@@ -20,10 +20,13 @@ from templates_store.documents.document import KEY_PATTERN, ClockTime
 
 ANY = "*"
 CATEGORY_LIMIT = 1000
+MUTE_LIMIT = 5000
 RECIPIENT = "the recipient"
 """The actor of a change that people make themselves, which their history holds and the audit log does not."""
 
 CategoryKey = Annotated[str, Field(pattern=rf"^(\*|{KEY_PATTERN})$")]
+NamedCategory = Annotated[str, Field(pattern=f"^{KEY_PATTERN}$")]
+Frequency = Literal["daily", "weekly"]
 if TYPE_CHECKING:
     ChannelKey = str
 else:
@@ -50,6 +53,8 @@ class QuietHours(_Strict):
 class Preferences(_Strict):
     choices: dict[CategoryKey, dict[ChannelKey, StrictBool]] = Field({}, max_length=CATEGORY_LIMIT)
     quiet_hours: QuietHours | None = None
+    muted: dict[IdText, Literal[True]] = {}
+    digests: dict[NamedCategory, Frequency] = {}
 
 
 class QuietHoursPatch(_Strict):
@@ -64,6 +69,12 @@ class PreferencesPatch(_Strict):
         None, max_length=CATEGORY_LIMIT
     )
     quiet_hours: QuietHoursPatch | None = None
+    muted: dict[IdText, StrictBool | None] | None = Field(
+        None, max_length=MUTE_LIMIT, description="By topic. `false` unmutes, as null does."
+    )
+    digests: dict[NamedCategory, Frequency | None] | None = Field(
+        None, max_length=CATEGORY_LIMIT, description="By category: its e-mail comes at 08:00, each day or on Mondays."
+    )
 
 
 def change_preferences(conn: Connection, recipient_id: str, patch: Json, origin: Origin) -> Json:
@@ -75,9 +86,15 @@ def change_preferences(conn: Connection, recipient_id: str, patch: Json, origin:
     recipient = get_recipient(conn, recipient_id, lock=True)
     try:
         PreferencesPatch.model_validate(patch)
+        if patch.get("muted"):
+            patch = patch | {"muted": {topic: on or None for topic, on in patch["muted"].items()}}
         Preferences.model_validate(own := merged(recipient.preferences, patch))
     except ValidationError as error:
         raise Invalid.of(error) from None
+    # A merge may have left them over a limit, which must not keep them from changing anything else.
+    for name, limit in (("muted", MUTE_LIMIT), ("digests", CATEGORY_LIMIT)):
+        if len(own.get(name, ())) > max(limit, len(recipient.preferences.get(name, ()))):
+            raise Invalid.field(name, f"a person can have at most {limit:,}; remove some first")
     # A repeat writes nothing, and must not be answered before the first one is in force.
     note_refusal(conn)
     opt_outs = opt_outs_of(conn, recipient)
@@ -87,8 +104,14 @@ def change_preferences(conn: Connection, recipient_id: str, patch: Json, origin:
     if own != recipient.preferences:
         conn.execute(update(Recipient).where(Recipient.id == recipient_id).values(preferences=own))
     if new != old:
-        _record(conn, recipient_id, "preferences", {"old": old, "new": new}, origin)
+        _record(conn, recipient_id, "preferences", _as_recorded(old, new), origin)
     return new
+
+
+def _as_recorded(old: Json, new: Json) -> Json:
+    """Leaves out the mutes that stay as they were, so that a long list is not stored again with every change."""
+    same = {"muted": dict.fromkeys(old.get("muted", {}).keys() & new.get("muted", {}).keys())}
+    return {"old": merged(old, same), "new": merged(new, same)}
 
 
 def _turns_on(patch: Json, choice: Choice) -> bool:

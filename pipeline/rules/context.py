@@ -11,10 +11,14 @@ from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient
 from pipeline.models.status import PRIORITIES
-from pipeline.rules.caps import Cap
+from pipeline.rules.caps import Cap, Overflow
+from pipeline.rules.schedule import CHOSEN_DIGESTS
 from templates_store.base.orm import Json
-from templates_store.documents.document import ChannelRule, Tracking
+from templates_store.documents.document import ChannelRule, DigestRule, Tracking
 from templates_store.store.versions import LiveTemplate
+
+Place = tuple[datetime, str]
+"""Orders the messages that wait their turn under a cap: when each was made, and its event's id or its own."""
 
 
 @dataclass
@@ -25,6 +29,11 @@ class Usage:
     sent: list[datetime] = field(default_factory=list)
     overflow_waits: set[str | None] = field(default_factory=set)
     """The address keys for which a digest of the overflow is open."""
+    line: dict[Place, datetime] = field(default_factory=dict)
+    """When each message that waits its turn is due."""
+
+    def caps_that(self, overflow: Overflow) -> list[Cap]:
+        return [cap for cap in self.caps if cap.overflow == overflow]
 
 
 class Envelope(NamedTuple):
@@ -49,6 +58,8 @@ class RuleContext:
     suppression: str | None = None
     preferences: Json = field(default_factory=dict)
     """The recipient's own, with the opt-outs of their addresses and of the address that this message goes to."""
+    opt_in: frozenset[str] = frozenset()
+    """The categories that need a yes."""
     is_allowed: bool = True
     is_read: bool = False
     is_duplicate: bool = False
@@ -67,12 +78,28 @@ class RuleContext:
         return carried(self.message, self.event)
 
     @property
+    def place(self) -> Place:
+        return self.message.created_at, self.message.event_id or self.message.id
+
+    @property
+    def topic(self) -> str | None:
+        """The one that its event was sent to, or that all the members of a closed digest were."""
+        return self.event.topic_key if self.event else (self.message.digest or {}).get("topic")
+
+    @property
+    def chosen_digest(self) -> DigestRule | None:
+        """The schedule on which the person has asked to get this category's e-mail."""
+        if self.message.channel != "email" or not (digests := self.preferences.get("digests")):
+            return None
+        return CHOSEN_DIGESTS.get(digests.get((self.message.digest or {}).get("category") or self.live.category))
+
+    @property
     def is_critical(self) -> bool:
         return self.message.priority == PRIORITIES["critical"]
 
     @property
     def is_overflow(self) -> bool:
-        """Whether this is a digest made by a cap or a storm, to which no single template's rules apply."""
+        """Whether this is a digest that a cap, a storm or the person asked for. No one template's rules apply to it."""
         return self.message.digest is not None and self.message.digest["kind"] != "template"
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, bindparam, or_, select
+from sqlalchemy import Connection, and_, bindparam, func, or_, select
 from sqlalchemy.orm import aliased
 
 from pipeline.base.addresses import domain_of
@@ -13,6 +13,7 @@ from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device
 from pipeline.models.status import TAKEN
+from pipeline.recipients.category_flags import STORED_FLAGS, CategoryFlags
 from pipeline.recipients.opt_outs import find_opt_outs, with_refusals
 from pipeline.recipients.profiles import find_recipients
 from pipeline.recipients.suppressions import suppressed
@@ -21,7 +22,7 @@ from pipeline.rules.context import RuleContext, Usage
 from pipeline.rules.duplicates import add_duplicates
 from pipeline.runtime.service import Service
 from templates_store.base.models import Template
-from templates_store.base.orm import among, rows
+from templates_store.base.orm import Json, among, rows
 from templates_store.base.prepared import Prepared
 from templates_store.documents.brand_records import BRANDS_STAMP, Brands
 from templates_store.documents.channels import ADDRESS_FIELDS, PROVIDER_CHANNELS
@@ -29,14 +30,15 @@ from templates_store.store.versions import LiveTemplate
 
 
 def _with_template(
-    live_version: int, secret_fields: list[str], brands_stamp: int, **event: Any
-) -> tuple[Event, int, list[str], int]:
-    return Event.from_columns(event), live_version, secret_fields, brands_stamp
+    live_version: int, secret_fields: list[str], brands_stamp: int, category_flags: Json | None, **event: Any
+) -> tuple[Event, int, list[str], tuple[int, Json | None]]:
+    return Event.from_columns(event), live_version, secret_fields, (brands_stamp, category_flags)
 
 
+_SHARED = BRANDS_STAMP.label("brands_stamp"), STORED_FLAGS.label("category_flags")
 _EVENTS = Prepared(
     _with_template,
-    select(Event, Template.live_version, Template.secret_fields, BRANDS_STAMP.label("brands_stamp"))
+    select(Event, Template.live_version, Template.secret_fields, *_SHARED)
     .join(Template, Template.key == Event.template_key)
     .where(among(Event.id, "ids")),
 )
@@ -79,13 +81,28 @@ _RECENT = Prepared(
     ),
 )
 
+_IN_LINE = select(
+    Message.recipient_id,
+    Message.device_id,
+    Message.created_at,
+    func.coalesce(Message.event_id, Message.id),
+    Message.due_at,
+).where(
+    among(Message.recipient_id, "ids"),
+    Message.channel == bindparam("channel"),
+    # Spelled so that no index on status is chosen.
+    Message.status.concat("") == "waiting",
+    Message.reason == "cap",
+    Message.digest_id.is_(None),
+)
+
 
 def load_contexts(
     conn: Connection, service: Service, messages: Sequence[Message], pauses: frozenset[str], trial: Event | None = None
 ) -> list[RuleContext]:
     """Loads each message's context. For messages that are not stored, pass their event as `trial`."""
     messages = [message.with_values({}) for message in messages]
-    events, lives, brands = _events(conn, service, messages)
+    events, lives, brands, flags = _events(conn, service, messages)
     recipients = find_recipients(conn, (message.recipient_id for message in messages if message.recipient_id))
     plans = {event.id: DeliveryPlan.fixed_for(event) for event in ([trial] if trial else events.values())}
     contexts, worn = [], dict[tuple[str, str | None], LiveTemplate]()
@@ -96,7 +113,9 @@ def load_contexts(
         key, brand = message.template_key, event.brand if event else message.brand
         if (key, brand) not in worn:
             worn[key, brand] = lives[key].wearing(brands, brand)
-        contexts.append(RuleContext(message, worn[key, brand], recipient, event, plan, pauses=pauses))
+        contexts.append(
+            RuleContext(message, worn[key, brand], recipient, event, plan, opt_in=flags.opt_in, pauses=pauses)
+        )
     _add_destinations(conn, service, contexts)
     _add_suppressions(conn, contexts)
     _add_preferences(conn, contexts)
@@ -115,12 +134,12 @@ def load_contexts(
 
 def _events(
     conn: Connection, service: Service, messages: Sequence[Message]
-) -> tuple[dict[str, Event], dict[str, LiveTemplate], Brands]:
-    events, lives, stamp = {}, {}, None
-    for event, version, secret_fields, brands_stamp in _EVENTS.run(
+) -> tuple[dict[str, Event], dict[str, LiveTemplate], Brands, CategoryFlags]:
+    events, lives, shared = {}, {}, None
+    for event, version, secret_fields, read_along in _EVENTS.run(
         conn, {"ids": {each.event_id for each in messages if each.event_id}}
     ):
-        events[event.id], key, stamp = event, event.template_key, brands_stamp
+        events[event.id], key, shared = event, event.template_key, read_along
         if key not in lives:
             renderer = service.versions.renderer(conn, key, version)
             lives[key] = LiveTemplate(key, version, renderer, secret_fields, archived=False)
@@ -128,8 +147,8 @@ def _events(
         live = service.versions.live(conn, key)
         assert live, "a published template stays published"
         lives[key] = live
-    stamp = conn.execute(select(BRANDS_STAMP)).scalar_one() if stamp is None else stamp
-    return events, lives, service.versions.brands(conn, stamp)
+    stamp, flags = shared or conn.execute(select(*_SHARED)).one()
+    return events, lives, service.versions.brands(conn, stamp), CategoryFlags.of(flags)
 
 
 def _add_destinations(conn: Connection, service: Service, contexts: list[RuleContext]) -> None:
@@ -202,3 +221,8 @@ def add_usage(conn: Connection, contexts: Sequence[RuleContext], caps: list[Cap]
                 usage.sent.append(other.dated_at)
             elif other.reason == "cap" and (other.digest_key or "").startswith("cap:"):
                 usage.overflow_waits.add(other.address_key)
+    if any(cap.overflow == "wait" for cap in caps):
+        in_line = conn.execute(_IN_LINE, {"ids": ids, "channel": capped[0].message.channel})
+        for recipient_id, device_id, created_at, key, due_at in in_line:
+            if usage := usages.get((recipient_id, device_id)):
+                usage.line[created_at, key] = due_at

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal, NamedTuple
 
 from pipeline.base import clock
-from pipeline.recipients.choices import refuses
-from pipeline.rules.caps import next_allowed
+from pipeline.recipients.choices import has_opted_in, refuses
+from pipeline.rules.caps import LONGEST_LINE, next_allowed, turn_after
 from pipeline.rules.context import RuleContext
 from pipeline.rules.schedule import digest_closes, quiet_until
 from templates_store.documents.channels import ADDRESS_FIELDS, DEVICE_CHANNELS
@@ -18,6 +19,8 @@ class Verdict(NamedTuple):
     until: datetime | None = None
     """For a wait whose end is known."""
     detail: str | None = None
+    joins: Literal["template", "chosen", "cap", "storm"] | None = None
+    """The kind of digest in which it waits."""
 
 
 SEND = Verdict("send")
@@ -68,6 +71,20 @@ def opted_out(context: RuleContext, now: datetime) -> Verdict | None:
     return None
 
 
+def not_opted_in(context: RuleContext, now: datetime) -> Verdict | None:
+    if context.opt_in and any(
+        category in context.opt_in and not has_opted_in(context.preferences, category, context.message.channel)
+        for category in context.categories
+    ):
+        return Verdict("skip", "not_opted_in")
+    return None
+
+
+def muted(context: RuleContext, now: datetime) -> Verdict | None:
+    topics = context.preferences.get("muted")
+    return Verdict("skip", "muted") if topics and context.topic in topics else None
+
+
 def already_read(context: RuleContext, now: datetime) -> Verdict | None:
     return Verdict("skip", "already_read") if context.is_read else None
 
@@ -107,14 +124,18 @@ def may_be_digested(context: RuleContext) -> bool:
 
 
 def digest(context: RuleContext, now: datetime) -> Verdict | None:
-    rule = context.rule
+    chosen, own = context.chosen_digest, context.rule and context.rule.digest
     if (
-        not (rule and rule.digest and context.recipient and may_be_digested(context))
+        not ((chosen or own) and context.recipient and context.event and may_be_digested(context))
         or context.is_critical
         or context.message.alone
     ):
         return None
-    return Verdict("wait", "digest", digest_closes(rule.digest, clock.zone(context.recipient.timezone), now))
+    zone, expires_at = clock.zone(context.recipient.timezone), context.event.expires_at
+    # Asking for a digest must not cost them a message that would be out of date by then.
+    if chosen and not (expires_at and expires_at <= digest_closes(chosen, zone, now)):
+        return Verdict("wait", "digest", digest_closes(chosen, zone, now), joins="chosen")
+    return Verdict("wait", "digest", digest_closes(own, zone, now), joins="template") if own else None
 
 
 def quiet_hours(context: RuleContext, now: datetime) -> Verdict | None:
@@ -125,15 +146,31 @@ def quiet_hours(context: RuleContext, now: datetime) -> Verdict | None:
 
 
 def cap(context: RuleContext, now: datetime) -> Verdict | None:
-    if context.usage is None:
+    """Of several caps that are reached, one that skips comes first, then one that digests."""
+    if (usage := context.usage) is None:
         return None
-    until = next_allowed(context.usage.caps, context.usage.sent, now)
-    # A newcomer must not take the place that the earlier overflow is waiting for. What a digest has let go
-    # by itself is no newcomer: two senders' digests of one message would otherwise give way to each other for ever.
-    is_behind = (
-        context.address_key in context.usage.overflow_waits and may_be_digested(context) and not context.message.alone
-    )
-    return Verdict("wait", "cap", until) if until > now or is_behind else None
+    until = next_allowed(usage.caps, usage.sent, now)
+    # A digest is never skipped, since all that it has collected would go with it.
+    if context.event and next_allowed(usage.caps_that("skip"), usage.sent, now) > now:
+        return Verdict("skip", "cap")
+    if (digesting := usage.caps_that("digest")) and may_be_digested(context):
+        # A newcomer must not take the place that the earlier overflow is waiting for. What a digest has let go
+        # by itself is no newcomer: two senders' digests of one message would otherwise give way to each other for ever.
+        is_behind = context.address_key in usage.overflow_waits and not context.message.alone
+        if is_behind or next_allowed(digesting, usage.sent, now) > now:
+            return Verdict("wait", "cap", until, joins="cap")
+    if waiting := usage.caps_that("wait"):
+        ahead = [due_at for place, due_at in sorted(usage.line.items()) if place < context.place]
+        if context.event and len(ahead) >= LONGEST_LINE:
+            return Verdict("skip", "cap", detail=f"{LONGEST_LINE:,} messages were waiting their turn for this person.")
+        until = turn_after(waiting, usage.sent, ahead, until, partial(_after_quiet_hours, context))
+    return Verdict("wait", "cap", until) if until > now else None
+
+
+def _after_quiet_hours(context: RuleContext, moment: datetime) -> datetime:
+    """A turn that fell in quiet hours would take the message out of the line."""
+    verdict = quiet_hours(context, moment)
+    return (verdict and verdict.until) or moment
 
 
 FOR_MEMBERS: tuple[Rule, ...] = (
@@ -143,6 +180,8 @@ FOR_MEMBERS: tuple[Rule, ...] = (
     suppressed,
     not_allowed,
     opted_out,
+    not_opted_in,
+    muted,
     already_read,
     paused,
     duplicate,

@@ -8,6 +8,9 @@ from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json
 from templates_store.documents.document import WEEKDAYS, DigestRule
 
+CHOSEN_DIGESTS = {"daily": DigestRule(at="08:00"), "weekly": DigestRule(at="08:00", weekday="monday")}
+"""The schedules between which a person chooses for a category."""
+
 
 def _occurrences(at: time, zone: ZoneInfo, now: datetime, folds: tuple[int, ...]) -> Iterator[datetime]:
     today = now.astimezone(zone).date()

@@ -69,13 +69,15 @@ def answer(conn: Connection, service: Service, person: Recipient, template_key: 
         [fate_of(conn, service, each) for each in _latest_copies(conn, event, person.id)] if event else [],
         row(conn, refused.where(RefusedCall.template_key == template_key)),
         row(conn, refused.where(RefusedCall.template_key.not_in(published))),
-        outlooks(conn, service, person, template_key),
+        outlooks(conn, service, person, template_key, event.topic_key if event else None),
     )
 
 
-def outlooks(conn: Connection, service: Service, person: Recipient, template_key: str) -> dict[str, Outlook]:
+def outlooks(
+    conn: Connection, service: Service, person: Recipient, template_key: str, topic: str | None = None
+) -> dict[str, Outlook]:
     found = {}
-    for channel, verdict in explain(conn, service, template_key, person.id):
+    for channel, verdict in explain(conn, service, template_key, person.id, topic):
         suppression = reach_on(conn, service, person, channel).suppression if verdict.reason == "suppressed" else None
         unsubscribe = None
         if verdict.reason == "opted_out":

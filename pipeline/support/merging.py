@@ -12,6 +12,7 @@ from pipeline.models.recipients import Device, Recipient, RecipientAlias, Recipi
 from pipeline.models.refusals import RefusedRecipient
 from pipeline.models.status import ON_ITS_WAY, becomes
 from pipeline.recipients.aliases import refuse_alias, resolve_alias
+from pipeline.recipients.consents import disown_consents
 from pipeline.recipients.devices import retire_surplus
 from pipeline.recipients.opt_outs import Choice, preferences_in_force, refused_choices, with_refusals
 from pipeline.recipients.preferences import ANY
@@ -61,6 +62,7 @@ def merge_recipients(conn: Connection, recipient_id: str, from_id: str, origin: 
     locked = {each: get_recipient(conn, each, lock=True) for each in sorted((recipient_id, from_id))}
     kept, merged = locked[recipient_id], locked[from_id]
     move_items(conn, from_id, recipient_id)
+    disown_consents(conn, from_id)
     _move_belongings(conn, recipient_id, from_id)
     _combine_profiles(conn, kept, merged, origin)
     conn.execute(delete(Recipient).where(Recipient.id == from_id))
@@ -144,10 +146,13 @@ def _combine_profiles(conn: Connection, kept: Recipient, merged: Recipient, orig
     An address is never taken over, since whoever held the merged id could then get the kept recipient's password reset.
     It is recorded as a former address, so that a search and an erasure still cover it.
     """
-    quiet_hours = {name: value for name, value in merged.preferences.items() if name != "choices"}
+    # Of the other's choices only the refusals carry over: a merge never makes a yes.
+    preferences = {name: value for name, value in merged.preferences.items() if name != "choices"} | kept.preferences
+    for name in merged.preferences.keys() & {"muted", "digests"}:
+        preferences[name] = merged.preferences[name] | preferences[name]
     refused = refused_choices(preferences_in_force(conn, merged)) + refused_by_suppression(conn, kept, merged)
     values: Json = {
-        "preferences": with_refusals(quiet_hours | kept.preferences, refused),
+        "preferences": with_refusals(preferences, refused),
         "attributes": merged.attributes | kept.attributes,
         "locale": kept.locale or merged.locale,
         "timezone": kept.timezone or merged.timezone,

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, select
 
 from pipeline.delivery.content import masked_content, revealed_content
 from pipeline.inbox.reading import list_items
+from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import TopicMember
 from pipeline.runtime.service import Service
@@ -29,6 +30,10 @@ def subject_of(conn: Connection, service: Service, message: Message) -> str | No
     fields = content.fields if (content := readable_content(conn, service, message)) else {}
     subject = " ".join((fields.get("subject") or fields.get("title") or fields.get("body", "")).split())
     return (subject if len(subject) <= SUBJECT_SHOWN else f"{subject[: SUBJECT_SHOWN - 1]}…") or None
+
+
+def topic_of(conn: Connection, message: Message) -> str | None:
+    return conn.scalar(select(Event.topic_key).where(Event.id == message.event_id))
 
 
 def latest_in_inbox(conn: Connection, service: Service, recipient_id: str) -> list[tuple[Message, Rendered | None]]:

@@ -50,6 +50,8 @@ class _Tally:
     listed: list[Json] = field(default_factory=list)
     newest: Json = field(default_factory=dict)
     categories: set[str] = field(default_factory=set)
+    topics: set[str | None] = field(default_factory=set)
+    """At most two, which is enough to tell that the members have none in common."""
     expiries: list[datetime] = field(default_factory=list)
     routed: bool = False
     envelope: Envelope | None = None
@@ -71,6 +73,8 @@ class _Tally:
             self.listed.append(self.newest)
             self.layouts.add(layout_key(member.live.renderer, member.recipient.locale))
         self.categories.update(member.categories)
+        if len(self.topics) < 2:
+            self.topics.add(None if member.event.broadcast else member.topic)
         self.expiries = [max([*self.expiries, member.message.expires_at])]
         self.routed |= member.message.step is not None
         self.first = self.first or member
@@ -84,6 +88,8 @@ class _Tally:
         facts["frame"] = frames.keep(
             layout if self.digest.message.channel == "email" else None, self.digest.live.worn.brand
         )
+        if len(self.topics) == 1 and None not in self.topics:
+            (facts["topic"],) = self.topics
         digest = (self.digest.message.digest or {}) | facts | {"categories": sorted(self.categories)}
         self.digest.message = self.digest.message.with_values({"digest": digest, "expires_at": self.expiries[0]})
         return self.digest

@@ -23,8 +23,6 @@ from templates_store.base.errors import Conflict, NotFound
 from templates_store.base.models import DEFAULT_BRAND
 from templates_store.base.orm import Json, among, rows, upsert
 
-# By the reason for which members wait.
-KINDS = {"digest": "template", "cap": "cap", "storm": "storm"}
 Changes = list[tuple[Message, Json]]
 
 _OPEN_KEYS = select(Message.digest_key).where(Message.digest_key.is_not(None), among(Message.digest_key, "keys"))
@@ -41,7 +39,7 @@ def join(
     """
     groups: dict[str, list[tuple[RuleContext, Verdict]]] = defaultdict(list)
     for context, verdict in joining:
-        groups[_key(context, KINDS[verdict.reason or ""])].append((context, verdict))
+        groups[_key(context, verdict.joins)].append((context, verdict))
     if not groups:
         return []
     # `|| ''` keeps the planner from walking the primary key for its order while it takes the table to be small.
@@ -66,7 +64,7 @@ def join(
     return changes
 
 
-def _key(context: RuleContext, kind: str) -> str:
+def _key(context: RuleContext, kind: str | None) -> str:
     message = context.message
     shared: list[object] = [message.recipient_id, message.channel, message.device_id, context.address_key]
     if kind == "template":
@@ -75,6 +73,8 @@ def _key(context: RuleContext, kind: str) -> str:
     elif (envelope := context.envelope) != Envelope():
         # The default adds nothing, so that a digest that 0.1.0 opened keeps its key.
         shared += [envelope.sender, envelope.reply_to, envelope.tracking.model_dump()]
+    if kind == "chosen":
+        shared.append({"category": context.live.category})
     if (brand := context.live.worn.key) != DEFAULT_BRAND:
         shared.append({"brand": brand})
     return f"{kind}:{hashlib.sha256(json.dumps(shared, sort_keys=True).encode()).hexdigest()[:32]}"
@@ -98,7 +98,7 @@ def _let_firsts_go(conn: Connection, groups: dict[str, list[tuple[RuleContext, V
     eager = {
         key: group
         for key, group in groups.items()
-        if group[0][1].reason == "digest" and (rule := group[0][0].rule) and rule.digest and rule.digest.first_at_once
+        if group[0][1].joins == "template" and (rule := group[0][0].rule) and rule.digest and rule.digest.first_at_once
     }
     if not eager:
         return []
@@ -124,7 +124,7 @@ def _opened(key: str, contexts: list[RuleContext], verdict: Verdict, now: dateti
         id=new_id("msg"),
         brand=first.live.worn.key,
         digest_key=key,
-        digest={"kind": KINDS[verdict.reason or ""]},
+        digest={"kind": verdict.joins} | ({"category": first.live.category} if verdict.joins == "chosen" else {}),
         priority=min(context.message.priority for context in contexts),
         resends_left=message.resends_left if verdict.reason == "digest" else 0,
         address=first.address,
@@ -141,7 +141,8 @@ def _grown(digest: Message, contexts: list[RuleContext], verdict: Verdict, now: 
     """The digest's values after new members join. Only those that differ, so that most joins write nothing to it."""
     closes, rule = digest.ready_at, contexts[0].rule
     if (
-        digest.reason == verdict.reason == "digest"
+        digest.reason == "digest"
+        and verdict.joins == "template"
         and rule
         and rule.digest
         and rule.digest.max_window
@@ -180,7 +181,7 @@ def fold(conn: Connection, service: Service, locked_messages: Sequence[Message])
     """
     now = clock.now()
     # Time for the caller's later batches to join the same digest.
-    verdict = Verdict("wait", "storm", now + parse_duration("30s"))
+    verdict = Verdict("wait", "storm", now + parse_duration("30s"), joins="storm")
     for channel in sorted({message.channel for message in locked_messages}):
         contexts = load_contexts(
             conn, service, [each for each in locked_messages if each.channel == channel], frozenset()

@@ -1,0 +1,50 @@
+"""The record of each yes that a person has given, read from the history of their preferences."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select, update
+
+from pipeline.models.recipients import Recipient, RecipientChange
+from pipeline.recipients.choices import refuses, yeses
+from pipeline.recipients.opt_outs import preferences_in_force
+from templates_store.base.orm import rows
+
+_MERGED_ID = "merged_id"
+
+
+class Consent(NamedTuple):
+    category: str
+    channel: str
+    change: RecipientChange
+    """When it was given, how and by whom."""
+    is_in_force: bool
+
+
+def consents_of(conn: Connection, recipient: Recipient) -> list[Consent]:
+    """Every yes, newest first, also those that were taken back or given again."""
+    preferences = preferences_in_force(conn, recipient)
+    standing, found = {each for each in yeses(preferences) if not refuses(preferences, *each)}, []
+    for change in _changes(conn, recipient.id):
+        for choice in _given(change):
+            is_in_force = choice in standing and _MERGED_ID not in change.change
+            found.append(Consent(*choice, change, is_in_force))
+            if is_in_force:
+                standing.remove(choice)
+    return found
+
+
+def disown_consents(conn: Connection, merged_id: str) -> None:
+    """Marks the yeses of a recipient who is being merged, so that none passes for the remaining recipient's."""
+    for change in _changes(conn, merged_id):
+        if _given(change):
+            marked = {_MERGED_ID: merged_id} | change.change
+            conn.execute(update(RecipientChange).where(RecipientChange.id == change.id).values(change=marked))
+
+
+def _changes(conn: Connection, recipient_id: str) -> list[RecipientChange]:
+    theirs = select(RecipientChange).filter_by(recipient_id=recipient_id, field="preferences")
+    return rows(conn, theirs.order_by(RecipientChange.id.desc()))
+
+
+def _given(change: RecipientChange) -> list[tuple[str, str]]:
+    return sorted(yeses(change.change["new"]) - yeses(change.change["old"]))
