@@ -10,6 +10,7 @@ from gunicorn.app.base import BaseApplication
 
 from dashboard.app import create_app
 from dashboard.auth.totp_secrets import encrypt_under_present_key
+from dashboard.web.gunicorn_worker import Worker
 from pipeline.base.settings import BadSetting
 from pipeline.inbox.hub import hub_of
 from pipeline.monitoring.monitor import AlertMonitor
@@ -30,6 +31,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             raise BadSetting("ZVONEK_WEB_PROCESSES: more than one needs ZVONEK_REDIS_URL and separate workers")
         self._service, self._prepare = service, prepare
         self._address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        self.read_timeout = service.settings.read_timeout.total_seconds()
         self._runner: Runner | None = None
         self._monitor = AlertMonitor(service)
         encrypt_under_present_key(service)
@@ -45,11 +47,13 @@ class Server(BaseApplication):  # type: ignore[misc]
         options = {
             "bind": self._address,
             "workers": settings.web_processes,
-            "worker_class": "gthread",
+            "worker_class": Worker,
             "threads": threads,
             "worker_connections": threads + IDLE_CONNECTIONS,
             "keepalive": math.ceil(settings.keep_alive.total_seconds()),
             "graceful_timeout": int(settings.provider_timeout.total_seconds() * 2) + 15,
+            # It would write to the socket past the limits of `ImpatientSocket`.
+            "sendfile": False,
             "control_socket_disable": True,
             "loglevel": "warning",
             "on_starting": _log_as_we_do,

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
@@ -14,6 +13,7 @@ from pydantic_core import from_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from pipeline.base import claim_barrier, postgresql
+from pipeline.base.fifo_lock import FifoLock
 from pipeline.base.settings import Settings
 from templates_store.base.errors import UserError
 
@@ -29,45 +29,35 @@ _COMMON: dict[str, Any] = {
     "json_deserializer": from_json,
     # Statement values include event data, which may hold secrets and must not reach a log.
     "hide_parameters": True,
-    "pool_size": 20,
-    "max_overflow": 20,
+    "pool_timeout": BUSY_SECONDS,
     "pool_use_lifo": True,
 }
 
 
-class FifoLock:
-    """A lock granted in order of arrival. SQLite's own waiting sleeps and retries, which can starve a writer."""
+class _Thread(threading.local):
+    is_job = False
+    holds_place = False
 
-    def __init__(self) -> None:
-        self._guard = threading.Lock()
-        self._line: deque[threading.Event] = deque()
 
-    def __enter__(self) -> None:
-        turn = threading.Event()
-        with self._guard:
-            self._line.append(turn)
-            self._line[0].set()
-        if not turn.wait(BUSY_SECONDS):
-            self._leave(turn)
-            raise exc.TimeoutError("another writer holds the database")
+_THREAD = _Thread()
 
-    def __exit__(self, *_: object) -> None:
-        self._leave(self._line[0])
 
-    def _leave(self, turn: threading.Event) -> None:
-        with self._guard:
-            self._line.remove(turn)
-            if self._line:
-                self._line[0].set()
+def mark_as_job() -> None:
+    """Lets this thread pass the line in which callers wait, so that under load they slow down before sending does."""
+    _THREAD.is_job = True
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.embedded = settings.database_url is None
         self.testing = settings.testing
-        self._writers: AbstractContextManager[None] = FifoLock() if self.embedded else nullcontext()
+        self._writers: AbstractContextManager[None] = FifoLock(1, BUSY_SECONDS) if self.embedded else nullcontext()
+        # On SQLite callers queue for writing, so a job waits for one of them at most. On PostgreSQL they queue for
+        # connections, and leave a quarter of them to jobs and to callers that need a second one.
+        self._callers = FifoLock(1 if self.embedded else settings.database_connections * 3 // 4, BUSY_SECONDS)
         if settings.database_url:
-            self.engine = postgresql.make_engine(make_url(settings.database_url.get_secret_value()), **_COMMON)
+            url, size = make_url(settings.database_url.get_secret_value()), settings.database_connections
+            self.engine = postgresql.make_engine(url, pool_size=size, max_overflow=0, **_COMMON)
             claim_barrier.watch_for_refusals(self.engine)
         else:
             self.engine = _sqlite(URL.create("sqlite", database=str(settings.data_file("zvonek.db"))))
@@ -77,14 +67,16 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self.engine.connect() as conn:
+        with self._turn(writes=False), self.engine.connect() as conn:
             if not self.embedded:
                 postgresql.configure_transaction(conn)
             yield conn
 
-    def autocommit(self) -> Connection:
+    @contextmanager
+    def autocommit(self) -> Iterator[Connection]:
         """A connection for single queries, which saves the two round trips of a transaction."""
-        return self._outside_transactions.connect()
+        with self._turn(writes=False), self._outside_transactions.connect() as conn:
+            yield conn
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -92,7 +84,7 @@ class Database:
 
         If it stored a refusal, the block ends only when no sender can still be judging without it.
         """
-        with self._writers, self.engine.begin() as conn:
+        with self._turn(writes=True), self._writers, self.engine.begin() as conn:
             if self.embedded:
                 # Takes the write lock now, so that what the block reads stays true until it commits.
                 conn.exec_driver_sql("BEGIN IMMEDIATE")
@@ -105,6 +97,19 @@ class Database:
         if has_refusal:
             with self.autocommit() as conn:
                 claim_barrier.await_open_claims(conn)
+
+    @contextmanager
+    def _turn(self, *, writes: bool) -> Iterator[None]:
+        # A thread's second connection must not wait behind callers, who may be waiting for its first.
+        if _THREAD.is_job or _THREAD.holds_place or (self.embedded and not writes):
+            yield
+            return
+        with self._callers:
+            _THREAD.holds_place = True
+            try:
+                yield
+            finally:
+                _THREAD.holds_place = False
 
     def empty_log(self) -> None:
         """Empties SQLite's write-ahead log, which holds former versions of rows. A long reader may prevent it."""
@@ -129,7 +134,7 @@ def _sqlite(url: URL) -> Engine:
             "Install a newer SQLite, or set ZVONEK_DATABASE_URL to use PostgreSQL."
         )
     arguments = {"timeout": BUSY_SECONDS, "isolation_level": None}
-    engine = create_engine(url, connect_args=arguments, **_COMMON)
+    engine = create_engine(url, connect_args=arguments, pool_size=20, max_overflow=20, **_COMMON)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:

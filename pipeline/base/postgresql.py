@@ -25,6 +25,10 @@ PING_AFTER_IDLE_SECONDS = 5
 # A value from the URL's `options` has the source "client", and is left as it is.
 _SET_FOR_SESSION = "SELECT set_config(name, %s, false) FROM pg_settings WHERE name = %s AND source <> 'client'"
 _SET_FOR_TRANSACTION = "; ".join(f"SET LOCAL {name} = '{value}'" for name, value in SERVER_SETTINGS.items())
+_CONNECTIONS_ALLOWED = """SELECT least(
+    current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int,
+    (SELECT nullif(rolconnlimit, -1) FROM pg_roles WHERE rolname = session_user),
+    (SELECT nullif(datconnlimit, -1) FROM pg_database WHERE datname = current_database()))"""
 
 
 def make_engine(url: URL, **options: Any) -> Engine:
@@ -37,6 +41,11 @@ def make_engine(url: URL, **options: Any) -> Engine:
 
 def is_behind_pooler(conn: Connection) -> bool:
     return bool(conn.info.get("behind_pooler"))
+
+
+def connections_allowed(conn: Connection) -> int:
+    """The lowest of the server's, the role's and the database's limits, less those kept for superusers."""
+    return int(conn.exec_driver_sql(_CONNECTIONS_ALLOWED).scalar_one())
 
 
 def configure_transaction(conn: Connection) -> None:

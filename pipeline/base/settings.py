@@ -97,6 +97,7 @@ class Settings(BaseSettings):
 
     data_dir: Path = Path("zvonek-data")
     database_url: Annotated[SecretStr, url_with("postgresql", "postgres", "postgresql+psycopg")] | None = None
+    database_connections: int = Field(16, ge=8, le=1000)
     redis_url: Annotated[SecretStr, url_with("redis", "rediss", "unix")] | None = None
     secret_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     old_secret_keys: Annotated[list[SecretStr], NoDecode, Commas] = []
@@ -127,6 +128,7 @@ class Settings(BaseSettings):
     trusted_proxies: int = Field(0, ge=0, le=10)
     web_processes: int = Field(1, ge=1, le=64)
     keep_alive: Duration = timedelta(seconds=75)
+    read_timeout: Duration = timedelta(seconds=10)
     oidc_issuer: BaseUrl | None = None
     oidc_client_id: str | None = None
     oidc_client_secret: SecretStr | None = None

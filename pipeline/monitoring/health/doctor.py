@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from pipeline.base.db import UNAVAILABLE
-from pipeline.base.postgresql import is_behind_pooler
+from pipeline.base.postgresql import connections_allowed, is_behind_pooler
 from pipeline.base.settings import Settings
 from pipeline.base.words import count_of
 from pipeline.monitoring.alerts.kinds import KINDS
@@ -35,7 +35,7 @@ def examine(service: Service, *more_checks: Callable[[Service], Iterator[Diagnos
     try:
         require_current(service.db)
         yield Diagnosis("ok", "The database answers, and its schema is this release's.")
-        yield from _pooler(service)
+        yield from _connections(service)
         yield from _disk(service)
         yield from _pipeline(service)
         yield from _domains(service)
@@ -95,11 +95,27 @@ def _providers(service: Service) -> Iterator[Diagnosis]:
             yield Diagnosis("problem", f"{name} does not work: {result.detail}", fix)
 
 
-def _pooler(service: Service) -> Iterator[Diagnosis]:
-    with service.db.autocommit() as conn:
-        pooled = is_behind_pooler(conn)
+def _connections(service: Service) -> Iterator[Diagnosis]:
+    if service.db.embedded:
+        return
+    with service.db.read() as conn:
+        pooled, allowed = is_behind_pooler(conn), connections_allowed(conn)
+        workers = len(Health(conn, service).living_workers)
     if pooled:
         yield Diagnosis("ok", "PostgreSQL is behind a pooler such as PgBouncer, so no statement is prepared.")
+        return
+    settings = service.settings
+    # Without Redis, the workers are threads of the web processes.
+    processes = settings.web_processes + workers if settings.redis_url else max(workers, 1)
+    needed = processes * settings.database_connections
+    what = (
+        f"Zvonek may open {needed} connections, {settings.database_connections} for each of this machine's web "
+        f"processes and the running workers, and PostgreSQL allows it {allowed}."
+    )
+    if needed <= allowed:
+        yield Diagnosis("ok", what)
+    else:
+        yield Diagnosis("problem", what, "Lower ZVONEK_DATABASE_CONNECTIONS, raise max_connections, or use PgBouncer.")
 
 
 def _disk(service: Service) -> Iterator[Diagnosis]:

@@ -12,7 +12,7 @@ from functools import partial
 from threading import Thread
 
 from pipeline.base import clock
-from pipeline.base.db import UNAVAILABLE
+from pipeline.base.db import UNAVAILABLE, mark_as_job
 from pipeline.runtime.heartbeats import Heartbeat
 from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.leases import take_lease
@@ -31,6 +31,11 @@ def _favour_sending() -> None:
     # What is loaded by now lives for ever, and the collector need not stop every thread to look at it again.
     gc.freeze()
     gc.set_threshold(10_000, 20, 20)
+
+
+def _as_job(loop: Callable[[], None]) -> None:
+    mark_as_job()
+    loop()
 
 
 class Runner(ABC):
@@ -53,7 +58,7 @@ class Runner(ABC):
             *((job.name, partial(self.serve_queue, job)) for job in QUEUE_JOBS),
             *((job.name, partial(self._repeat, partial(self._do, job), job.seconds)) for job in PERIODIC_JOBS),
         ]
-        self._threads = [Thread(target=loop, name=name, daemon=True) for name, loop in loops]
+        self._threads = [Thread(target=_as_job, args=(loop,), name=name, daemon=True) for name, loop in loops]
         for thread in self._threads:
             thread.start()
 
