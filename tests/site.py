@@ -112,7 +112,7 @@ class Site(Caller):
         with self.db.read() as conn:
             messages = conn.execute(select(Message)).all()
             stored = totals_by(conn, Selection(), *names, "measure")
-        found = {key: sums[key[-1]] for key, sums in stored.items() if key[-1] not in ("created", "events")}
+        found = {key: sums[key[-1]] for key, sums in stored.items() if key[2] and key[-1] != "created"}
         assert found == expected_rollups(messages)
 
 
@@ -123,7 +123,15 @@ def expected_rollups(messages):
         bucket = datetime.fromtimestamp(each.dated_at.timestamp() // 300 * 300, UTC)
         measures = Counter([":".join(filter(None, (each.status, each.reason)))])
         if each.status in ("sent", "delivered", "bounced"):
-            marks = ("opened", "machine_opened", "clicked", "machine_clicked", "complained", "unsubscribed")
+            marks = (
+                "opened",
+                "machine_opened",
+                "clicked",
+                "machine_clicked",
+                "complained",
+                "unsubscribed",
+                "converted",
+            )
             measures.update(name for name in ("tracks_opens", "tracks_clicks") if getattr(each, name))
             measures.update(mark for mark in marks if getattr(each, f"{mark}_at"))
             measures["segments"] = each.segments or 0

@@ -21,6 +21,7 @@ from pipeline.intake.attachments import ignored_attachments
 from pipeline.intake.events import EventRequest, IdempotencyKey, accept
 from pipeline.intake.refused_calls import record_refusal
 from pipeline.messages.lookup import event_outcomes, get_event
+from pipeline.messages.timelines import follow_ups_of
 from pipeline.runtime.api_keys import actor_of, find_key
 from templates_store.base.errors import UserError
 from templates_store.base.orm import Json
@@ -39,6 +40,11 @@ class Accepted(Output):
     )
 
 
+class FollowUpOut(Output):
+    template: str
+    event: str
+
+
 class EventOut(Output):
     id: str
     template: str
@@ -47,6 +53,8 @@ class EventOut(Output):
     counts: dict[str, int]
     created_at: datetime
     send_at: datetime
+    parent: str | None = Field(description="For a follow-up, the event that it follows.")
+    follow_ups: list[FollowUpOut] = Field(description="In the order of the template's `follow_ups`.")
 
 
 def _accepted(event_id: str) -> Accepted:
@@ -116,7 +124,7 @@ def read_event(event_id: str) -> EventOut:
     """See what became of an event"""
     with service().db.read() as conn:
         event = get_event(conn, event_id)
-        outcomes = event_outcomes(conn, event)
+        outcomes, follow_ups = event_outcomes(conn, event), follow_ups_of(conn, event)
     return EventOut(
         id=event.id,
         template=event.template_key,
@@ -125,4 +133,6 @@ def read_event(event_id: str) -> EventOut:
         counts=outcomes.counts,
         created_at=event.created_at,
         send_at=event.send_at,
+        parent=event.parent_id,
+        follow_ups=[FollowUpOut(template=each.template_key, event=each.id) for each in follow_ups],
     )

@@ -108,6 +108,7 @@ class Stats(Output):
     clicked: int
     machine_clicked: int
     complained: int
+    converted: int = Field(description="Messages that a reported goal was credited to.")
     tracked: Tracked
     counted_since: datetime | None = Field(
         None, description="For a version older than the counts by version: what it sent before this time is left out."

@@ -110,6 +110,7 @@ MARKS = {
     "machine_clicked": "Clicked by a machine",
     "complained": "Reported as spam",
     "unsubscribed": "Unsubscribed",
+    "converted": "Led to the goal",
 }
 SUPPRESSIONS = {
     "hard_bounce": Words("No such address", "The receiving side said that the address does not exist."),

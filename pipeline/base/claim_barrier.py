@@ -16,7 +16,7 @@ from sqlalchemy import Connection, Engine, event, text
 from templates_store.base.prepared import Prepared
 
 # Any write to these may be a refusal. A test holds the list to the tables that the rules read.
-REFUSAL_TABLES = frozenset({"suppressions", "address_opt_outs", "opt_out_exemptions"})
+REFUSAL_TABLES = frozenset({"suppressions", "address_opt_outs", "opt_out_exemptions", "reached_goals"})
 
 _LOCK_CLASS = 0x7A76636C
 _HOLD = Prepared(

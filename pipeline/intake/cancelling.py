@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, exists, func, select, union_all, update
+from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select, union_all, update
+from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.base.db import batches
@@ -34,10 +35,16 @@ class Cancellation:
 
 
 def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
-    """Cancels the matching events. A repeated call cancels nothing more, and still reports how many had gone."""
+    """Cancels the matching events and their follow-ups.
+
+    A repeated call cancels nothing more, and still reports how many had gone.
+    """
     with service.db.write() as conn:
-        plans = _mark(conn, which)
-        covered = conn.scalars(select(Event.id).where(which, Event.cancelled_at.is_not(None))).all()
+        parents = conn.scalars(select(Event.id).where(which, Event.has_follow_ups.is_not(None))).all()
+        plans, covered = dict[str, Json](), set[str]()
+        for these in (which, *(Event.parent_id.in_(ids) for ids in batches(parents))):
+            plans |= _mark(conn, these)
+            covered.update(conn.scalars(select(Event.id).where(these, Event.cancelled_at.is_not(None))))
     service.wake(FAN_OUT)
     for ids in batches(covered):
         _skip_waiting(service, ids)
@@ -50,25 +57,45 @@ def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
 
 def messages_to_come(event_ids: Collection[str], channels: Collection[str]) -> ColumnElement[int]:
     """How many messages the fan-out has yet to make of these events, which all use these channels."""
-    pending = (Event.id.in_(event_ids), Event.fanned_out_at.is_(None))
-    named = (
-        select(Addressee.recipient_id)
-        .join(Event, Event.id == Addressee.event_id)
-        .join(Recipient, Recipient.id == Addressee.recipient_id)
-        .where(*pending, Addressee.recipient_id > Event.cursor, ~Addressee.excluded)
+    ours = select(Event.id, Event.parent_id, Event.cursor).where(Event.id.in_(event_ids), Event.fanned_out_at.is_(None))
+    pending = ours.subquery()
+    # A follow-up goes to those whom its parent has reached, and to those whom its parent has yet to reach.
+    source = func.coalesce(pending.c.parent_id, pending.c.id)
+    reached = (
+        select(Message.recipient_id, pending.c.id)
+        .join(pending, pending.c.parent_id == Message.event_id)
+        .where(Message.recipient_id > pending.c.cursor)
+        .distinct()
     )
-    also_named = exists().where(Addressee.event_id == Event.id, Addressee.recipient_id == TopicMember.recipient_id)
-    members = (
-        select(TopicMember.recipient_id)
-        .join(Event, Event.topic_key == TopicMember.topic_key)
-        .where(*pending, TopicMember.recipient_id > Event.cursor, ~also_named)
+    ahead = [each.join(pending, source == Event.id).add_columns(pending.c.id) for each in _audience_ahead()]
+    everybody = union_all(reached, *ahead).subquery()
+    own = aliased(Addressee)
+    is_left_out = exists().where(
+        own.event_id == everybody.c.id, own.recipient_id == everybody.c.recipient_id, own.excluded
     )
-    people = union_all(named, members).subquery()
+    people = select(everybody.c.recipient_id).where(~is_left_out).subquery()
     each: Any = len(channels)
     for channel in set(channels).intersection(DEVICE_CHANNELS):
         in_use = (Device.recipient_id == people.c.recipient_id, *reachable_on(channel))
         each += select(case((func.count() > 1, func.count() - 1), else_=0)).where(*in_use).scalar_subquery()
     return select(func.coalesce(func.sum(each), 0).cast(Event.audience.type)).select_from(people).scalar_subquery()
+
+
+def _audience_ahead() -> list[Select[str]]:
+    """Queries for the people whom each event has yet to reach: those it names, and the others in its topic."""
+    named = (
+        select(Addressee.recipient_id)
+        .join(Event, Event.id == Addressee.event_id)
+        .join(Recipient, Recipient.id == Addressee.recipient_id)
+        .where(Addressee.recipient_id > Event.cursor, ~Addressee.excluded)
+    )
+    also_named = exists().where(Addressee.event_id == Event.id, Addressee.recipient_id == TopicMember.recipient_id)
+    members = (
+        select(TopicMember.recipient_id)
+        .join(Event, Event.topic_key == TopicMember.topic_key)
+        .where(Event.fanned_out_at.is_(None), TopicMember.recipient_id > Event.cursor, ~also_named)
+    )
+    return [named, members]
 
 
 def _mark(conn: Connection, which: ColumnElement[bool]) -> dict[str, Json]:

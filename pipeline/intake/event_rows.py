@@ -1,5 +1,6 @@
-"""Writes an event with its addressees and references. On PostgreSQL that is one statement."""
+"""Writes an event with its follow-ups, addressees and references. On PostgreSQL that is one statement."""
 
+from collections.abc import Sequence
 from datetime import UTC
 from types import NoneType
 
@@ -19,13 +20,19 @@ _INSERTS = [
 _ALL = Prepared(NoneType, text("WITH event AS ({}), named AS ({}) {}".format(*_INSERTS)))
 
 
-def insert_event(conn: Connection, event: Json, addressees: list[Json], references: list[Json]) -> None:
-    # The columns have no zone, and PostgreSQL would drop an offset without applying it.
-    in_utc = {name: event[name].astimezone(UTC) for name in _TIMES if event.get(name)}
-    given = zip(_TABLES, ([vars(Event(**event | in_utc))], addressees, references), strict=True)
+def insert_event(
+    conn: Connection, event: Json, addressees: list[Json], references: list[Json], follow_ups: Sequence[Json] = ()
+) -> None:
+    given = zip(_TABLES, ([_whole(each) for each in (event, *follow_ups)], addressees, references), strict=True)
     if conn.dialect.name == "postgresql":
         _ALL.run(conn, {table.name: to_json(rows).decode() for table, rows in given})
         return
     for table, rows in given:
         if rows:
             conn.execute(insert(table), rows)
+
+
+def _whole(event: Json) -> Json:
+    # The columns have no zone, and PostgreSQL would drop an offset without applying it.
+    in_utc = {name: event[name].astimezone(UTC) for name in _TIMES if event.get(name)}
+    return vars(Event(**event | in_utc))

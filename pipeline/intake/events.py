@@ -16,6 +16,7 @@ from pipeline.intake.addressees import without_unusable_settings
 from pipeline.intake.app_keys import stored_forms
 from pipeline.intake.attachments import MOST_ATTACHMENTS, AttachmentRequest, Upload, read_uploads
 from pipeline.intake.event_rows import insert_event
+from pipeline.intake.follow_ups import plan_follow_ups
 from pipeline.messages.attachments import store_contents
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.models.events import Event
@@ -136,6 +137,8 @@ def store_event(
         "send_at": send_at,
         "due_at": send_at,
         "expires_at": call.expires_at,
+        "goal": live.document.goal,
+        "has_follow_ups": bool(live.document.follow_ups) or None,
     }
     aliases = save_people(conn, call.to or [], Origin(actor, "event"))
     aliases |= resolve_aliases(conn, call.excluded or [])
@@ -145,7 +148,7 @@ def store_event(
         for text in [*([idempotency_key.key] if idempotency_key else []), *(call.references or [])]
     }
     references = [{"event_id": event_id, "search_key": key, "text": text} for key, text in words.items()]
-    insert_event(conn, event, addressees, references)
+    insert_event(conn, event, addressees, references, plan_follow_ups(conn, service, live, event))
     store_contents(conn, event_id, {each.attachment.sha256: each.content for each in uploads})
     return event_id
 

@@ -13,11 +13,13 @@ from pipeline.base.ids import new_id
 from pipeline.intake import storm
 from pipeline.intake.chunks import Chunk, already_reached
 from pipeline.intake.fan_out_faults import DOING, fan_out_isolating, put_event_off
+from pipeline.intake.follow_ups import parents_audience, ready_to_fan_out, release_follow_ups, skip_stopped
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.messages.rollups import Deltas
 from pipeline.messages.routing import STANDING_BY
+from pipeline.messages.timelines import ENTERED, funnel_place, opens_funnel
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient, TopicMember
@@ -70,14 +72,15 @@ def fan_out(service: Service, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             with service.db.write() as conn:
-                chunks = _next_chunks(conn, clock.now())
+                due = rows(conn, _DUE, {"now": clock.now()})
+                chunks = _next_chunks(conn, ready_to_fan_out(conn, service, due, clock.now()))
                 messages = _fan_out_chunks(conn, chunks)
         except Exception as error:
             if is_outage(error):
                 raise
             _fan_out_one_by_one(service)
             continue
-        if not chunks:
+        if not due:
             return
         for channel in {message.channel for message in messages}:
             service.wake(channel)
@@ -89,7 +92,7 @@ def _fan_out_one_by_one(service: Service) -> None:
         now = clock.now()
 
         def work(ids: Sequence[str]) -> None:
-            for event in rows(conn, select(Event).where(Event.id.in_(ids))):
+            for event in ready_to_fan_out(conn, service, rows(conn, select(Event).where(Event.id.in_(ids))), now):
                 chunk = next_chunk(conn, event, event.cursor)
                 fan_out_isolating(conn, service, chunk, lambda part: _fan_out_chunks(conn, [part]), now)
 
@@ -104,14 +107,16 @@ def next_chunk(conn: Connection, event: Event, cursor: str) -> Chunk:
     place = {"event_id": event.id, "topic_key": event.topic_key, "cursor": cursor}
     named = {each.recipient_id: each for each in rows(conn, _ADDRESSEES, place)}
     members = conn.scalars(_MEMBERS, place).all() if event.topic_key else []
+    if event.parent_id:
+        members = parents_audience(conn, event, cursor, CHUNK)
     ids = sorted({*named, *members})[:CHUNK]
     pinned = {id: named[id].pinned if id in named else {} for id in ids if id not in named or not named[id].excluded}
     return Chunk(event, pinned, ids[-1] if ids else cursor, len(ids) < CHUNK)
 
 
-def _next_chunks(conn: Connection, now: datetime) -> list[Chunk]:
+def _next_chunks(conn: Connection, due: list[Event]) -> list[Chunk]:
     chunks: list[Chunk] = []
-    for event in rows(conn, _DUE, {"now": now}):
+    for event in due:
         # A critical event commits without the bulk behind it.
         if chunks and (event.priority > chunks[0].event.priority or sum(len(each.pinned) for each in chunks) >= CHUNK):
             break
@@ -156,6 +161,7 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
         return []
     now, deltas, progress = clock.now(), Deltas(), []
     made = messages_of(conn, chunks, now, to_store=True)
+    skip_stopped(conn, [(chunk.event, messages) for chunk, messages in zip(chunks, made, strict=True)])
     watched: Counter[str] = Counter()
     for chunk, messages in zip(chunks, made, strict=True):
         event = chunk.event
@@ -163,11 +169,14 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
             watched[event.template_key] += len(messages)
         if not event.cursor:
             deltas.add_event(event.template_key, now, event.brand or DeliveryPlan.fixed_for(event).brand)
+        people = len({message.recipient_id for message in messages})
+        if opens_funnel(event):
+            deltas.add_to_funnel(event.template_key, event.send_at, ENTERED, people)
         progress.append(
             {
                 "event_id": event.id,
                 "cursor": "" if chunk.last else chunk.cursor,
-                "audience": event.audience + len({message.recipient_id for message in messages}),
+                "audience": event.audience + people,
                 "message_count": event.message_count + len(messages),
                 # To the back of the line, so that small events pass a large one.
                 "due_at": now,
@@ -182,6 +191,7 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
     conn.execute(_ADVANCE, progress)
     if finished := [chunk.event.id for chunk in chunks if chunk.last]:
         conn.execute(delete(Addressee).where(Addressee.event_id.in_(finished)))
+    release_follow_ups(conn, [each.event.id for each in chunks if each.last and each.event.has_follow_ups], now)
     return everything
 
 
@@ -214,6 +224,7 @@ def _shared_values(event: Event, plan: DeliveryPlan, step: int, now: datetime) -
         "priority": event.priority,
         "resends_left": int(plan.on_unknown == "resend"),
         "created_at": now,
+        "funnel": funnel_place(event),
         **plan.times(event, ready_at),
     }
 

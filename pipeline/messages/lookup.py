@@ -120,7 +120,8 @@ def get_event(conn: Connection, event_id: str) -> Event:
 
 
 def masked_data(conn: Connection, event: Event) -> Json:
-    return mask_data(event.data, get_template(conn, event.template_key).secret_fields)
+    keys = [event.template_key, *([event.follow_up["parent_template"]] if event.follow_up else [])]
+    return mask_data(event.data, [field for key in keys for field in get_template(conn, key).secret_fields])
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ A message counts under its `dated_at`, in these measures:
 
 `created` (messages) and `events` count under the time of the fan-out and never move.
 
+A funnel counts under its first template and the time of entering: `entered`, `reached_goal`, and for each message
+`step:STEP:TEMPLATE:CHANNEL:STATUS:REASON`.
+
 From its first attempt a message also counts under its version and cohort, in all measures but the latencies.
 """
 
@@ -27,11 +30,11 @@ from pipeline.models.messages import Message
 from pipeline.models.status import STATUSES, TAKEN
 from pipeline.models.tracking import DailyDomainRollup, DomainRollup, Rollup, RollupDelta, VersionRollup
 from templates_store.base.models import DEFAULT_BRAND
-from templates_store.base.orm import upsert
+from templates_store.base.orm import Json, upsert
 
 # Every time zone's offset is a multiple of this, so buckets add up to any zone's hours and days.
 BUCKET_MINUTES = 5
-MARKS = ("opened", "machine_opened", "clicked", "machine_clicked", "complained", "unsubscribed")
+MARKS = ("opened", "machine_opened", "clicked", "machine_clicked", "complained", "unsubscribed", "converted")
 TRACKED_BY = {"opened": "tracks_opens", "clicked": "tracks_clicks"}
 """For each of these marks, the column and measure of the messages that could get it."""
 FLAGS = {mark: f"{mark}_at" for mark in MARKS} | {name: name for name in TRACKED_BY.values()}
@@ -67,6 +70,8 @@ def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
     place = (*route, message.version if message.cohort else None, message.cohort)
     domain = message.domain if message.status in (*TAKEN, "failed", "unknown") else ""
     yield (*place, domain, f"{message.status}:{message.reason}" if message.reason else message.status), 1
+    if message.funnel:
+        yield from _counted_in_funnel(message, message.funnel)
     if message.status not in TAKEN:
         return
     for measure, column in FLAGS.items():
@@ -77,6 +82,19 @@ def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
     if message.sent_at:
         seconds = (message.sent_at - message.ready_at).total_seconds()
         yield (*route, None, None, "", f"latency:{bisect_left(LATENCY_BOUNDS, seconds)}"), 1
+
+
+def _counted_in_funnel(message: Message, place: Json) -> Iterator[tuple[CounterKey, int]]:
+    outcomes = [f"{message.status}:{message.reason or ''}"]
+    if message.status in TAKEN and message.converted_at:
+        outcomes.append("converted:")
+    for outcome in outcomes:
+        measure = f"step:{place['step']}:{message.template_key}:{message.channel}:{outcome}"
+        yield _funnel_key(place["template"], datetime.fromisoformat(place["entered_at"]), measure), 1
+
+
+def _funnel_key(template_key: str, entered_at: datetime, measure: str) -> CounterKey:
+    return _bucket(entered_at), template_key, DEFAULT_BRAND, "", "", None, None, "", measure
 
 
 class Deltas:
@@ -92,6 +110,9 @@ class Deltas:
 
     def add_event(self, template_key: str, at: datetime, brand: str = DEFAULT_BRAND) -> None:
         self._counts[bucket_of(at), template_key, brand, "", "", None, None, "", "events"] += 1
+
+    def add_to_funnel(self, template_key: str, entered_at: datetime, measure: str, count: int) -> None:
+        self._counts[_funnel_key(template_key, entered_at, measure)] += count
 
     def move(self, before: Message, after: Message | None) -> None:
         self._add(before, -1)

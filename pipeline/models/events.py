@@ -16,6 +16,8 @@ class Event(Base):
         partial_index("ix_events_pending", "fanned_out_at IS NULL", "priority", "due_at"),
         partial_index("ix_events_cancel_key", "cancel_key IS NOT NULL", "cancel_key"),
         partial_index("ix_events_broadcasts", "broadcast", "id"),
+        partial_index("ix_events_parent_id", "parent_id IS NOT NULL", "parent_id"),
+        partial_index("ix_events_pending_topic", "fanned_out_at IS NULL AND topic_key IS NOT NULL", "topic_key"),
     )
 
     id: Mapped[Key] = mapped_column(primary_key=True)
@@ -41,6 +43,13 @@ class Event(Base):
     send_at: Mapped[datetime]
     expires_at: Mapped[datetime | None]
     cancelled_at: Mapped[datetime | None]
+
+    # Its template's goal.
+    goal: Mapped[Key | None]
+    has_follow_ups: Mapped[bool | None]
+    # On a follow-up: the event whose audience it goes to, which may be purged first, and a `timelines.PlannedStep`.
+    parent_id: Mapped[Key | None]
+    follow_up: Mapped[Json | None]
 
     # When the next chunk is due, and the last recipient id that the fan-out has passed.
     due_at: Mapped[datetime]

@@ -107,6 +107,10 @@ class Message(Base):
     complained_at: Mapped[datetime | None]
     unsubscribed_at: Mapped[datetime | None]
     read_at: Mapped[datetime | None]
+    # When the goal that is credited to it was reported.
+    converted_at: Mapped[datetime | None]
+    # If its event has a goal, follow-ups or a parent: where a funnel counts it. See `pipeline.messages.timelines`.
+    funnel: Mapped[Json | None]
 
     # On a member: the digest that carries it.
     digest_id: Mapped[Key | None]

@@ -8,6 +8,7 @@ from pipeline.base import clock
 from pipeline.base.addresses import address_hash, search_key
 from pipeline.base.db import batches
 from pipeline.intake.app_keys import hashed_key
+from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.attachments import delete_unused
 from pipeline.messages.changes import change_some
 from pipeline.models.access import AuditEntry
@@ -99,6 +100,8 @@ def _hold_fan_outs(conn: Connection, recipient_id: str) -> Sequence[str]:
         Event.fanned_out_at.is_(None), or_(Event.id.in_(named), Event.topic_key.in_(topics))
     )
     conn.execute(theirs.order_by(Event.id).with_for_update(key_share=True))
+    following = select(Event.id).where(pending_follow_ups_of([recipient_id]))
+    conn.execute(following.order_by(Event.id).with_for_update(key_share=True))
     return conn.scalars(named.where(~Addressee.excluded)).all()
 
 
@@ -135,9 +138,10 @@ def _forget_in_events(
     """
     others = select(Message.id).where(Message.event_id == Event.id, Message.recipient_id.is_not(None))
     awaited = select(Addressee.event_id).where(Addressee.event_id == Event.id, ~Addressee.excluded)
-    settled = or_(Event.fanned_out_at.is_not(None), Event.topic_key.is_(None))
+    settled = or_(Event.fanned_out_at.is_not(None), Event.topic_key.is_(None) & Event.parent_id.is_(None))
     alone = select(Event.id).where(Event.id.in_(event_ids), ~Event.broadcast, settled, ~others.exists())
-    emptied = conn.scalars(alone.where(~awaited.exists())).all()
+    emptied = list(conn.scalars(alone.where(~awaited.exists())))
+    emptied += conn.scalars(select(Event.id).where(Event.parent_id.in_(emptied)))
     empty: Json = {"data": {}, "earlier_data": [], "attachments": None, "cancel_key": None}
     conn.execute(update(Event).where(Event.id.in_(emptied)).values(cancelled_at=clock.now(), **empty))
     theirs = EventReference.event_id.in_(event_ids)

@@ -9,9 +9,11 @@ from sqlalchemy import Connection, select
 
 from pipeline.base import clock
 from pipeline.base.addresses import address_hash
+from pipeline.intake.planned import events_to_come
 from pipeline.messages.attachments import carried
 from pipeline.messages.lookup import MessageFilter, list_messages, masked_data, message_history
 from pipeline.models.events import Addressee, Event, EventReference
+from pipeline.models.goals import ReachedGoal
 from pipeline.models.inbox import InboxItem
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device, Recipient, RecipientAlias, RecipientChange, TopicMember
@@ -68,6 +70,7 @@ def _all_but_messages(conn: Connection, recipient: Recipient) -> Json:
         "devices": select(device.id, device.provider, device.label, device.created_at, device.retired_at),
         # An item's stored text may hold secrets. Its message has the same text, masked.
         "inbox": select(item.message_id, item.created_at, item.read_at).order_by(item.created_at),
+        "goals": select(ReachedGoal.goal, ReachedGoal.reached_at).order_by(ReachedGoal.goal),
         "refused_calls": refused.order_by(RefusedCall.at),
         "planned_events": planned.order_by(Event.id),
     }
@@ -75,6 +78,8 @@ def _all_but_messages(conn: Connection, recipient: Recipient) -> Json:
     suppressions = select(held.address, held.reason, held.note, held.created_at, held.active, held.lifted_at)
     queries["suppressions"] = suppressions.where(held.address_hash.in_(hashes)).order_by(held.id)
     lists = {name: [each._asdict() for each in conn.execute(query)] for name, query in queries.items()}
+    following = (each for each in events_to_come(conn, recipient.id) if each.parent_id)
+    lists["planned_follow_ups"] = [_picked(each, ("id", "template_key", "send_at")) for each in following]
     lists["address_opt_outs"] = [each._asdict() for each in opt_outs_of(conn, recipient)]
     return {"exported_at": clock.now(), "recipient": _picked(recipient, _RECIPIENT), **lists}
 
@@ -92,7 +97,7 @@ def _messages(service: Service, recipient_id: str) -> Iterator[Json]:
 
 def _message(conn: Connection, service: Service, message: Message) -> Json:
     content = readable_content(conn, service, message)
-    described = _picked(message, (*_MESSAGE, "digest_id", *_MESSAGE_TIMES))
+    described = _picked(message, (*_MESSAGE, "digest_id", *_MESSAGE_TIMES, "converted_at"))
     described |= {"history": message_history(conn, message), "content": content.fields if content else None}
     event = row(conn, select(Event).where(Event.id == message.event_id))
     described["attachments"] = [_picked(each, ("name", "content_type", "size")) for each in carried(message, event)]

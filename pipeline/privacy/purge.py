@@ -1,7 +1,7 @@
 """Deletes history past `RETENTION`, in short transactions. It writes no rollup deltas, so chart totals stay.
 
 A pass goes through old events, old digests, stray receipts, finished tasks, resolved alerts, the domains in old
-five-minute rollups and unused attachments in turn, and then rests.
+five-minute rollups, unused attachments and spent goals in turn, and then rests.
 """
 
 from collections import Counter
@@ -9,16 +9,18 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, or_, select, tuple_, update
 from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
+from pipeline.base.paging import page
 from pipeline.inbox.items import remove_items_of
 from pipeline.messages.attachments import IS_UNUSED, delete_unused
 from pipeline.models.alerts import Alert, AlertNotice
 from pipeline.models.attachments import AttachmentContent, AttachmentUse
 from pipeline.models.events import Event
+from pipeline.models.goals import ReachedGoal
 from pipeline.models.messages import Message
 from pipeline.models.operations import Task
 from pipeline.models.status import UNFINISHED
@@ -112,7 +114,18 @@ def _next_events(conn: Connection, cutoff: datetime, after: str) -> dict[str, in
 def _is_ripe(cutoff: datetime) -> list[ColumnElement[bool]]:
     own, digest = select(Message.id).where(Message.event_id == Event.id), aliased(Message)
     carried = own.join(digest, digest.id == Message.digest_id).where(_is_live(digest, cutoff))
-    return [Event.fanned_out_at < cutoff, ~own.where(_is_live(Message, cutoff)).exists(), ~carried.exists()]
+    later = aliased(Event)
+    # A follow-up reads its parent's messages for its audience, and again when each of its own is judged.
+    judges = select(Message.id).where(Message.event_id == later.id, Message.status.concat("").in_(UNFINISHED)).exists()
+    awaited = select(later.id).where(
+        later.parent_id == Event.id, or_(func.coalesce(later.fanned_out_at, None).is_(None), judges)
+    )
+    return [
+        Event.fanned_out_at < cutoff,
+        ~awaited.exists(),
+        ~own.where(_is_live(Message, cutoff)).exists(),
+        ~carried.exists(),
+    ]
 
 
 def _part_of_large_event(service: Service, cutoff: datetime, place: Json) -> Json:
@@ -169,6 +182,23 @@ def _attachments(service: Service, cutoff: datetime, place: Json) -> Json | None
     return {"after": unused[-1] if len(unused) == ATTACHMENTS_AT_ONCE else found[-1].sha256}
 
 
+def _goals(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    """Deletes old reports of goals, once no event that they stop is left."""
+    key = (ReachedGoal.recipient_id, ReachedGoal.goal)
+    with service.db.read() as conn:
+        some = page(conn, select(ReachedGoal), key, place.get("after"), BATCH)
+        old = [(each.recipient_id, each.goal) for each in some.items if each.reached_at < cutoff]
+        unmade = select(func.min(Event.created_at)).where(Event.fanned_out_at.is_(None), Event.parent_id.is_(None))
+        before = place.get("before") or (conn.scalar(unmade) or cutoff).isoformat() if old else place.get("before")
+    if old and before:
+        theirs = select(Message.id).where(Message.recipient_id == ReachedGoal.recipient_id)
+        stopped = theirs.join(Event, Event.id == Message.event_id).where(Event.created_at <= ReachedGoal.reached_at)
+        is_spent = ReachedGoal.reached_at < min(cutoff, datetime.fromisoformat(before)), ~stopped.exists()
+        with service.db.write() as conn:
+            conn.execute(delete(ReachedGoal).where(tuple_(*key).in_(old), *is_spent))
+    return {"after": some.next, "before": before} if some.next else None
+
+
 def _delete_some(
     service: Service, model: type[ReceiptRow | Task | Alert], *conditions: ColumnElement[bool]
 ) -> Json | None:
@@ -205,4 +235,4 @@ def _delete_if_empty(conn: Connection, these: ColumnElement[bool], cutoff: datet
     conn.execute(delete(AttachmentUse).where(AttachmentUse.event_id.in_(kept)))
 
 
-STAGES: tuple[Stage, ...] = (_events, _digests, _stray_receipts, _tasks, _alerts, _domains, _attachments)
+STAGES: tuple[Stage, ...] = (_events, _digests, _stray_receipts, _tasks, _alerts, _domains, _attachments, _goals)

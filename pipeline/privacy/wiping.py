@@ -116,7 +116,9 @@ def _masked_item(content: Rendered | None) -> Json:
 
 
 def _wipe(conn: Connection, event_ids: Sequence[str], fields: Collection[str], now: datetime) -> None:
-    events = select(Event.id, Event.data, Event.earlier_data).where(Event.id.in_(event_ids)).order_by(Event.id)
+    events = select(Event.id, Event.data, Event.earlier_data).order_by(Event.id)
+    # A follow-up has a copy of data that became secret only after it was planned.
+    events = events.where(or_(Event.id.in_(event_ids), Event.parent_id.in_(event_ids)))
     wiped = [
         {
             "event_id": event_id,

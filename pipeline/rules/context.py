@@ -62,6 +62,11 @@ class RuleContext:
     """The categories that need a yes."""
     is_allowed: bool = True
     is_read: bool = False
+    reached_goal: str | None = None
+    engagement: frozenset[str] = frozenset()
+    """For a follow-up: which of `opened`, `clicked` and `read` they did with the first event's messages."""
+    follows_cancelled: bool = False
+    """For a follow-up: all of the first event's messages to them were cancelled or discarded."""
     is_duplicate: bool = False
     """Its broadcast has already gone to this address."""
     awaits_twin: bool = False
@@ -84,6 +89,8 @@ class RuleContext:
     @property
     def topic(self) -> str | None:
         """The one that its event was sent to, or that all the members of a closed digest were."""
+        if self.event and self.event.follow_up:
+            return self.event.follow_up.get("topic")
         return self.event.topic_key if self.event else (self.message.digest or {}).get("topic")
 
     @property

@@ -20,6 +20,7 @@ from pipeline.recipients.suppressions import suppressed
 from pipeline.rules.caps import Cap
 from pipeline.rules.context import RuleContext, Usage
 from pipeline.rules.duplicates import add_duplicates
+from pipeline.rules.timeline_facts import add_timeline_facts
 from pipeline.runtime.service import Service
 from templates_store.base.models import Template
 from templates_store.base.orm import Json, among, rows
@@ -120,6 +121,7 @@ def load_contexts(
     _add_suppressions(conn, contexts)
     _add_preferences(conn, contexts)
     _add_reading(conn, [context for context in contexts if context.rule and context.rule.unless_read])
+    add_timeline_facts(conn, contexts)
     # A copy that staff asked for is meant to go again.
     add_duplicates(
         conn,

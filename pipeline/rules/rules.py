@@ -6,10 +6,13 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from pipeline.base import clock
+from pipeline.messages.timelines import PlannedStep, goal_detail
 from pipeline.recipients.choices import has_opted_in, refuses
 from pipeline.rules.caps import LONGEST_LINE, next_allowed, turn_after
 from pipeline.rules.context import RuleContext
 from pipeline.rules.schedule import digest_closes, quiet_until
+from templates_store.conditions.matching import holds
+from templates_store.conditions.sentences import describe
 from templates_store.documents.channels import ADDRESS_FIELDS, DEVICE_CHANNELS
 
 
@@ -35,6 +38,24 @@ def cancelled(context: RuleContext, now: datetime) -> Verdict | None:
         if not context.recipient or (context.event and context.event.cancelled_at)
         else None
     )
+
+
+def goal_reached(context: RuleContext, now: datetime) -> Verdict | None:
+    return Verdict("skip", "goal_reached", detail=goal_detail(context.reached_goal)) if context.reached_goal else None
+
+
+def follow_up_not_wanted(context: RuleContext, now: datetime) -> Verdict | None:
+    """A follow-up's `unless` and `if`. A copy that staff asked for goes regardless."""
+    if not (context.event and context.event.parent_id and context.recipient) or context.message.copy > 0:
+        return None
+    step = PlannedStep.of(context.event)
+    if context.follows_cancelled:
+        return Verdict("skip", "cancelled", detail="The message that it follows was cancelled.")
+    if step.unless in context.engagement:
+        return Verdict("skip", "engaged", detail=f"They had {step.unless} the message that it follows.")
+    if not holds(step.condition, vars(context.recipient), context.event.data, now):
+        return Verdict("skip", "condition", detail=f"It goes only if {describe(step.condition or [])}.")
+    return None
 
 
 def expired(context: RuleContext, now: datetime) -> Verdict | None:
@@ -175,6 +196,8 @@ def _after_quiet_hours(context: RuleContext, moment: datetime) -> datetime:
 
 FOR_MEMBERS: tuple[Rule, ...] = (
     cancelled,
+    goal_reached,
+    follow_up_not_wanted,
     expired,
     unreachable,
     suppressed,

@@ -5,6 +5,7 @@ from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.inbox.items import move_items
+from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.changes import change_some
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
@@ -14,6 +15,7 @@ from pipeline.models.status import ON_ITS_WAY, becomes
 from pipeline.recipients.aliases import refuse_alias, resolve_alias
 from pipeline.recipients.consents import disown_consents
 from pipeline.recipients.devices import retire_surplus
+from pipeline.recipients.goals import copy_goals
 from pipeline.recipients.opt_outs import Choice, preferences_in_force, refused_choices, with_refusals
 from pipeline.recipients.preferences import ANY
 from pipeline.recipients.profiles import Origin, get_recipient
@@ -58,6 +60,7 @@ def merge_recipients(conn: Connection, recipient_id: str, from_id: str, origin: 
         return get_recipient(conn, recipient_id)
     # Events, then messages, then recipients: the order in which fan-outs and senders lock them.
     _redirect_pending_events(conn, recipient_id, from_id)
+    _redirect_follow_ups(conn, recipient_id, from_id)
     _move_messages(conn, recipient_id, from_id)
     locked = {each: get_recipient(conn, each, lock=True) for each in sorted((recipient_id, from_id))}
     kept, merged = locked[recipient_id], locked[from_id]
@@ -96,6 +99,15 @@ def _redirect_pending_events(conn: Connection, recipient_id: str, from_id: str) 
             conn.execute(new.values(recipient_id=from_id if is_passed else recipient_id).on_conflict_do_nothing())
 
 
+def _redirect_follow_ups(conn: Connection, recipient_id: str, from_id: str) -> None:
+    """A follow-up finds the person by their moved messages, unless its fan-out has already passed the kept id."""
+    pending = select(Event).where(pending_follow_ups_of([from_id])).order_by(Event.id)
+    for event in rows(conn, pending.with_for_update(key_share=True)):
+        if recipient_id <= event.cursor < from_id:
+            alias = upsert(conn, Addressee).values(event_id=event.id, recipient_id=from_id, excluded=False, pinned={})
+            conn.execute(alias.on_conflict_do_nothing())
+
+
 def _move_messages(conn: Connection, recipient_id: str, from_id: str) -> None:
     """What still waits will go to the kept recipient's address, because its links open their preferences."""
     now, twin = clock.now(), aliased(Message)
@@ -123,6 +135,7 @@ def _move_belongings(conn: Connection, recipient_id: str, from_id: str) -> None:
     for model in (Device, RecipientChange, RecipientAlias):
         conn.execute(update(model).where(model.recipient_id == from_id).values(recipient_id=recipient_id))
     retire_surplus(conn, recipient_id)
+    copy_goals(conn, from_id, recipient_id)
     for shared, other_key in ((TopicMember, TopicMember.topic_key), (RefusedRecipient, RefusedRecipient.call_id)):
         theirs = shared.recipient_id == from_id
         copies = select(other_key, literal(recipient_id)).where(theirs)

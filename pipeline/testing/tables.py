@@ -56,6 +56,7 @@ EMPTIED = {
     "opt_out_exemptions",
     "past_pauses",
     "pauses",
+    "reached_goals",
     "receipts",
     "recipient_aliases",
     "recipient_changes",

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, ValidationError, create_model, model_validator
 
-from templates_store.base.durations import DurationText, PositiveDurationText
+from templates_store.base.durations import DurationText, PositiveDurationText, parse_duration
 from templates_store.base.errors import Invalid
 from templates_store.base.orm import Json
+from templates_store.conditions.schema import Condition
 from templates_store.documents.channels import CHANNEL_SPECS, CHANNELS, Channel
 from templates_store.documents.content import ChannelContent, Email, Name, Part
 from templates_store.documents.locales import checked_locale, normal_locale
@@ -16,6 +18,7 @@ from templates_store.documents.locales import checked_locale, normal_locale
 Priority = Literal["critical", "normal", "bulk"]
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+MOST_FOLLOW_UPS = 10
 KEY_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.\-]{0,99}"
 
 
@@ -40,6 +43,7 @@ def _weekday(text: Any) -> str:
 
 
 Locale = Annotated[str, AfterValidator(checked_locale)]
+GoalName = Annotated[str, AfterValidator(checked_key)]
 ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 
 
@@ -88,6 +92,28 @@ class ChannelRule(Part):
     digest: DigestRule | None = None
 
 
+class FollowUp(Part):
+    """A step of a template's timeline: another template that goes to the same people some time later."""
+
+    template: Annotated[str, AfterValidator(checked_key)]
+    after: DurationText = Field(description="Counted from the first event's time, not from the step before.")
+    condition: Condition | None = Field(None, alias="if")
+    unless: Literal["opened", "clicked", "read"] | None = None
+
+    @property
+    def delay(self) -> timedelta:
+        return parse_duration(self.after)
+
+
+def _each_once(steps: list[FollowUp]) -> list[FollowUp]:
+    seen = set()
+    for step in steps:
+        if (step.template, step.delay) in seen:
+            raise ValueError(f"{step.template} follows twice after {step.after}; remove one, or change its time")
+        seen.add((step.template, step.delay))
+    return steps
+
+
 class Tracking(Part):
     opens: bool = True
     clicks: bool = False
@@ -108,6 +134,8 @@ class Document(Part):
     routing: Literal["all", "first"] = "all"
     tracking: Tracking = Tracking()
     channels: list[ChannelRule] | None = Field(None, min_length=1)
+    follow_ups: Annotated[list[FollowUp], Field(max_length=MOST_FOLLOW_UPS), AfterValidator(_each_once)] = []
+    goal: GoalName | None = None
     content: dict[Locale, Content] = Field(max_length=100)
 
     @model_validator(mode="after")

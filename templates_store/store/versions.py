@@ -1,5 +1,6 @@
 """Published versions: checked, immutable and self-contained."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from threading import Lock
@@ -9,7 +10,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from templates_store.base.errors import NotFound
 from templates_store.base.models import Template, Version
-from templates_store.base.orm import row
+from templates_store.base.orm import among, row
 from templates_store.base.prepared import Prepared
 from templates_store.documents.brand_records import BUILT_IN_BRAND, Brands, WornBrand, load_brands
 from templates_store.documents.document import Document
@@ -30,6 +31,21 @@ class _TemplateState(NamedTuple):
 _LIVE = Prepared(
     _TemplateState,
     select(Template.live_version, Template.secret_fields, Template.archived_at).where(Template.key == bindparam("key")),
+)
+
+
+class _PublishedState(NamedTuple):
+    key: str
+    live_version: int
+    secret_fields: list[str]
+    archived_at: datetime | None
+
+
+_SEVERAL_LIVE = Prepared(
+    _PublishedState,
+    select(Template.key, Template.live_version, Template.secret_fields, Template.archived_at).where(
+        among(Template.key, "keys"), Template.live_version.is_not(None)
+    ),
 )
 
 
@@ -91,6 +107,13 @@ class Versions:
         return LiveTemplate(
             key, number, self.renderer(conn, key, number), found.secret_fields, found.archived_at is not None
         )
+
+    def live_by_key(self, conn: Connection, keys: Collection[str]) -> dict[str, LiveTemplate]:
+        """Those of the templates that are published, in one query."""
+        return {
+            key: LiveTemplate(key, number, self.renderer(conn, key, number), secret_fields, archived_at is not None)
+            for key, number, secret_fields, archived_at in _SEVERAL_LIVE.run(conn, {"keys": keys})
+        }
 
 
 def get_version(conn: Connection, key: str, number: int) -> Version:

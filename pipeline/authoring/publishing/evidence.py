@@ -43,7 +43,9 @@ def gather(conn: Connection, template: Template, live_needs: list[Path]) -> Even
         if event_id not in events and not missing_paths(live_needs, data):
             events[event_id] = event
     channels = set(conn.scalars(select(Message.channel).where(waits, Message.event_id.is_not(None)).distinct()))
-    for plan in conn.scalars(select(Event.plan).where(pending).limit(WAITING)):
+    # A follow-up takes its channels from the version that is live when it starts.
+    fixed = Event.parent_id.is_(None) | (Event.cursor != "")
+    for plan in conn.scalars(select(Event.plan).where(pending, fixed).limit(WAITING)):
         channels.update(rule.channel for rule in DeliveryPlan.model_validate(plan).channels)
     from_app = conn.scalar(select(Event.id).where(ours, ~Event.broadcast).limit(1))
     return EventSample(list(events.values()), template.secret_fields, frozenset(channels), from_app is None)

@@ -97,7 +97,7 @@ def test_an_event_that_changes_a_profile_waits_for_no_sender(site, monkeypatch):
 
 
 def test_every_table_that_the_rules_read_is_watched_or_holds_no_refusal(site, monkeypatch):
-    key = site.template()
+    key = site.template(goal="paid")
     site.post(key, someone())
     site.drain("fan_out")
     statements, run = [], Prepared.run

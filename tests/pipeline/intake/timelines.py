@@ -1,0 +1,31 @@
+"""What the tests of follow-ups and goals share."""
+
+from datetime import timedelta
+
+from tests.caller import email
+
+
+def timeline(site, *steps, **document):
+    """Publishes a template for each step, and then the first one. Returns all their keys, the first one's first."""
+    keys = [site.template(email("Later")) for _ in steps]
+    follow_ups = [{"template": key, **step} for key, step in zip(keys, steps, strict=True)]
+    return site.template(follow_ups=follow_ups, **document), *keys
+
+
+def follow_ups(site, event):
+    return [each["event"] for each in site.ok("GET", f"/events/{event}")["follow_ups"]]
+
+
+def outcomes(site, event):
+    found = [(each["recipient"], each["reason"] or each["status"]) for each in site.messages(event)]
+    assert len(found) == len(dict(found)), "somebody has two messages"
+    return dict(found)
+
+
+def pass_days(site, clock, days):
+    clock.shift(timedelta(days=days, seconds=1))
+    site.work()
+
+
+def report(site, person, goal="paid"):
+    return site.ok("POST", "/goals", {"goal": goal, "recipient": person["id"]})["stopped"]
