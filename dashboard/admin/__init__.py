@@ -3,7 +3,7 @@
 from flask import Flask
 from flask_admin import Admin
 
-from dashboard.admin import assets, brand_names, message_links, refreshing
+from dashboard.admin import assets, brand_names, conditions, message_links, refreshing
 from dashboard.admin.audience.broadcasts import BroadcastsView
 from dashboard.admin.audience.categories import CategoriesView
 from dashboard.admin.audience.imports import ImportsView
@@ -73,6 +73,7 @@ SCREENS = [
 SET_UPS = [
     assets.set_up,
     brand_names.set_up,
+    conditions.set_up,
     refreshing.set_up,
     message_links.set_up,
     images.set_up,

@@ -10,6 +10,7 @@ from dashboard.api.common import Input, Output, scope
 from dashboard.web.context import service
 from pipeline.delivery.dry_run import explain
 from pipeline.recipients.profiles import IdText, RecipientId
+from templates_store.base.orm import Json
 
 api = APIBlueprint("explain_api", __name__, tag="Messages")
 
@@ -18,6 +19,7 @@ class Question(Input):
     template: IdText
     recipient: RecipientId
     topic: IdText | None = Field(None, description="The one that the event would go to, which they may have muted.")
+    data: Json | None = Field(None, description="An event's data, for a channel whose `if` reads it.")
 
 
 class ChannelVerdict(Output):
@@ -25,6 +27,11 @@ class ChannelVerdict(Output):
     verdict: Literal["send", "wait", "skip"]
     reason: str | None
     until: datetime | None = Field(description="For a wait whose end is known.")
+    only_if: str | None = Field(
+        None,
+        exclude_if=lambda text: text is None,
+        description="The channel's `if` in words, where it needs `data` and none was given.",
+    )
 
 
 class Explanation(Output):
@@ -41,9 +48,11 @@ def explain_sending(question: Question) -> Explanation:
     Runs the sending rules, and sends nothing.
     """
     with service().db.read() as conn:
-        verdicts = explain(conn, service(), question.template, question.recipient, question.topic)
+        verdicts = explain(conn, service(), question.template, question.recipient, question.topic, question.data)
     items = [
-        ChannelVerdict(channel=channel, verdict=verdict.action, reason=verdict.reason, until=verdict.until)
+        ChannelVerdict(
+            channel=channel, verdict=verdict.action, reason=verdict.reason, until=verdict.until, only_if=verdict.only_if
+        )
         for channel, verdict in verdicts
     ]
     return Explanation(items=items)

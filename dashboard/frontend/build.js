@@ -27,6 +27,11 @@ async function bundle(entryPoints, outdir) {
 
 await bundle({ editor: "src/main.jsx" }, "../static/editor");
 await bundle(
-  { refresh: "src/refresh/main.ts", timezone: "src/timezone/main.ts", library: "src/library/main.tsx" },
+  {
+    refresh: "src/refresh/main.ts",
+    timezone: "src/timezone/main.ts",
+    library: "src/library/main.tsx",
+    segment: "src/conditions/segment.tsx",
+  },
   "../static/built",
 );

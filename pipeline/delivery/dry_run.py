@@ -19,25 +19,43 @@ from pipeline.rules.facts import add_usage, load_contexts
 from pipeline.rules.rules import Verdict, decide
 from pipeline.runtime.service import Service
 from templates_store.base.errors import Invalid
+from templates_store.base.orm import Json
+from templates_store.conditions.schema import DATA, fields_of, without_data
+from templates_store.conditions.sentences import describe
+from templates_store.documents.document import ChannelRule
 
 _BEST_FIRST = ("send", "wait", "skip")
 
 
 def explain(
-    conn: Connection, service: Service, template_key: str, recipient_id: str, topic: str | None = None
+    conn: Connection,
+    service: Service,
+    template_key: str,
+    recipient_id: str,
+    topic: str | None = None,
+    data: Json | None = None,
 ) -> list[tuple[str, Verdict]]:
     get_recipient(conn, recipient_id)
-    return explain_many(conn, service, template_key, [recipient_id], topic)[recipient_id]
+    return explain_many(conn, service, template_key, [recipient_id], topic, data)[recipient_id]
 
 
 def explain_many(
-    conn: Connection, service: Service, template_key: str, recipient_ids: Collection[str], topic: str | None = None
+    conn: Connection,
+    service: Service,
+    template_key: str,
+    recipient_ids: Collection[str],
+    topic: str | None = None,
+    data: Json | None = None,
 ) -> dict[str, list[tuple[str, Verdict]]]:
-    """Returns a verdict for each existing person and each of the template's channels. For push, the best device's."""
+    """Returns a verdict for each existing person and each of the template's channels. For push, the best device's.
+
+    Without `data`, what a condition asks of it is taken to hold, and the verdict's `only_if` says so.
+    """
     now = clock.now()
     event = _imagined_event(conn, service, template_key, now)
     event.topic_key = topic
     plan = DeliveryPlan.fixed_for(event)
+    event = event.with_values({"plan": _without_data(plan), "data": {}} if data is None else {"data": data})
     (messages,) = messages_of(conn, [Chunk(event, {each: {} for each in recipient_ids}, "", True)], now)
     explained: dict[str, list[tuple[str, Verdict]]] = defaultdict(list)
     for rule in plan.channels:
@@ -51,7 +69,11 @@ def explain_many(
             verdicts[context.message.recipient_id or ""].append(_verdict(service, context, channel_state, now))
         for recipient_id, given in verdicts.items():
             best = min(given, key=lambda verdict: _BEST_FIRST.index(verdict.action))
-            is_reached = plan.routing == "first" and any(each.action != "skip" for _, each in explained[recipient_id])
+            if data is None and best.action != "skip" and _reads_data(rule):
+                best = best._replace(only_if=describe(rule.condition or []))
+            is_reached = plan.routing == "first" and any(
+                each.action != "skip" and not each.only_if for _, each in explained[recipient_id]
+            )
             explained[recipient_id].append((rule.channel, Verdict("skip", "other_channel") if is_reached else best))
     return dict(explained)
 
@@ -62,6 +84,15 @@ def _imagined_event(conn: Connection, service: Service, template_key: str, now: 
         raise Invalid.field("template", f"no template {template_key!r} is published")
     plan, priority = DeliveryPlan.of(live.document).model_dump(mode="json"), PRIORITIES[live.document.priority]
     return Event(id="", template_key=live.key, plan=plan, priority=priority, send_at=now)
+
+
+def _reads_data(rule: ChannelRule) -> bool:
+    return any(field.startswith(DATA) for field in fields_of(rule.condition or []))
+
+
+def _without_data(plan: DeliveryPlan) -> Json:
+    rules = [rule.model_copy(update={"condition": without_data(rule.condition or [])}) for rule in plan.channels]
+    return plan.model_copy(update={"channels": rules}).model_dump(mode="json")
 
 
 def _verdict(service: Service, context: RuleContext, channel_state: ChannelState, now: datetime) -> Verdict:

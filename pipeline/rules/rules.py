@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import partial
+from textwrap import shorten
 from typing import Literal, NamedTuple
 
 from pipeline.base import clock
@@ -24,6 +25,8 @@ class Verdict(NamedTuple):
     detail: str | None = None
     joins: Literal["template", "chosen", "cap", "storm"] | None = None
     """The kind of digest in which it waits."""
+    only_if: str | None = None
+    """Of a dry run: the channel's condition, if it could not be judged without an event's data."""
 
 
 SEND = Verdict("send")
@@ -108,6 +111,15 @@ def muted(context: RuleContext, now: datetime) -> Verdict | None:
 
 def already_read(context: RuleContext, now: datetime) -> Verdict | None:
     return Verdict("skip", "already_read") if context.is_read else None
+
+
+def channel_condition(context: RuleContext, now: datetime) -> Verdict | None:
+    rule = context.rule
+    if not (rule and rule.condition and context.recipient and context.event):
+        return None
+    if holds(rule.condition, vars(context.recipient), context.event.data, now):
+        return None
+    return Verdict("skip", "condition", detail=f"It goes only if {shorten(describe(rule.condition), 300)}.")
 
 
 def paused(context: RuleContext, now: datetime) -> Verdict | None:
@@ -206,6 +218,7 @@ FOR_MEMBERS: tuple[Rule, ...] = (
     not_opted_in,
     muted,
     already_read,
+    channel_condition,
     paused,
     duplicate,
 )

@@ -12,6 +12,7 @@ from templates_store.base.spelling import did_you_mean
 from templates_store.checks.baseline import LONG, old_problems, run_trial
 from templates_store.checks.branches import BranchCheck
 from templates_store.checks.carried import FieldTree
+from templates_store.checks.conditions import unknown_fields
 from templates_store.checks.evidence import EventSample
 from templates_store.checks.reads import names_in, where_read
 from templates_store.checks.trial import RenderTrial, TrialData, TrialResult
@@ -103,6 +104,7 @@ class TemplateCheck:
         risks = [*self._lacking_fields(), *self._failures(outcomes[1:]), *self._stranded()]
         self.report.risks = [self._branches.with_fix(each) for each in risks]
         self.report.risks += self._branches.risks(self.report.blocking())
+        self.report.risks += unknown_fields(self._document, self._data)
         sizes = {channel: max(each.sizes.get(channel, 0) for each in outcomes) for channel in self._compiled.parts}
         self.report.warnings = list(size_warnings(sizes))
         if known := [number for number in self._already_failing if not self._trial.cases[number + 1].masked]:

@@ -59,6 +59,17 @@ def fields_of(condition: list[Json]) -> list[str]:
     return list(dict.fromkeys(each["field"] for each in comparisons(condition)))
 
 
+def without_data(condition: list[Any]) -> list[Json]:
+    """What is left to ask of the recipient if every comparison of `data.` turns out to hold."""
+    left = []
+    for part in condition:
+        if "any" not in part:
+            left += [] if part["field"].startswith(DATA) else [part]
+        elif all(alternatives := [without_data(each if isinstance(each, list) else [each]) for each in part["any"]]):
+            left.append({"any": alternatives})
+    return left
+
+
 def parse_condition(written: Any, name: str, *, with_data: bool = True) -> list[Json]:
     """Validates a condition that no model carries, such as a form's. A refusal names the field `name`."""
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, ValidationError, create_model, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from templates_store.base.durations import DurationText, PositiveDurationText, parse_duration
 from templates_store.base.errors import Invalid
@@ -86,9 +86,12 @@ class DigestRule(Part):
 
 
 class ChannelRule(Part):
+    model_config = ConfigDict(serialize_by_alias=True)
+
     channel: Channel
     after: DurationText | None = None
     unless_read: bool = False
+    condition: Condition | None = Field(None, alias="if")
     digest: DigestRule | None = None
 
 

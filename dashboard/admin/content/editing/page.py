@@ -161,6 +161,7 @@ def _urls(template: Template) -> Json:
         "review": url_for("review.show", key=key),
         "history": url_for("history.show", key=key) if template.live_version else None,
         "numbers": url_for("admin.index", template=key) if template.live_version else None,
+        "condition_fields": url_for("conditions.fields", template=key),
         "login": url_for("login.form"),
         **library_urls(),
     }

@@ -4,6 +4,7 @@ import json
 
 from dashboard.web import wording
 from dashboard.web.formats import language
+from templates_store.conditions.sentences import describe
 from templates_store.documents.brand import Brand
 from templates_store.documents.document import ChannelRule, DigestRule, Document
 from templates_store.documents.shared import Shared
@@ -48,7 +49,8 @@ def rule_texts(document: Document) -> dict[str, str]:
 
 def _channel_rule(rule: ChannelRule) -> str:
     words = f"{wording.CHANNELS[rule.channel]} {f'after {rule.after}' if rule.after else 'at once'}"
-    return words + (" unless read" if rule.unless_read else "") + (_digest_rule(rule.digest) if rule.digest else "")
+    words += (" unless read" if rule.unless_read else "") + (_digest_rule(rule.digest) if rule.digest else "")
+    return f"{words}, if {describe(rule.condition)}" if rule.condition else words
 
 
 def _digest_rule(rule: DigestRule) -> str:

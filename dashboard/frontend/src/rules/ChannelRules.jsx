@@ -1,3 +1,5 @@
+import { boot } from "../boot.js";
+import { ConditionBuilder } from "../conditions/ConditionBuilder.tsx";
 import { CHANNEL_ICONS, channelName, rulesOf, sourceChannels } from "../draft/document.js";
 import { withValue } from "../draft/paths.js";
 import { Choice, Field, Icon, IconButton, Input, Select } from "../ui.jsx";
@@ -114,6 +116,12 @@ function ChannelRule({ rule, hasInbox, fields, set }) {
           onChange={(on) => set(["unless_read"], on)}
         />
       )}
+      <ConditionBuilder
+        lead="Only if"
+        fieldsUrl={boot.urls.condition_fields}
+        value={rule.if}
+        onChange={(condition) => set(["if"], condition)}
+      />
     </>
   );
 }

@@ -1,4 +1,5 @@
 // A template's rules, read back in words.
+import { describe } from "../conditions/sentence.ts";
 import { channelName, rulesOf } from "../draft/document.js";
 
 export const UNITS = { s: "second", m: "minute", h: "hour", d: "day" };
@@ -24,12 +25,14 @@ function digestWords({ window, max_window, at, weekday, group_by, first_at_once 
   return `in a digest ${when}${group_by ? ` for each ${group_by}` : ""}${first_at_once ? ", the first at once" : ""}`;
 }
 
-function channelWords({ channel, after, unless_read, digest }) {
+function timingWords({ channel, after, unless_read, digest }) {
   const delay = Number(splitDuration(after)[0]) ? `after ${span(after)}` : !digest && "at once";
   const name = channel === "sms" ? channelName(channel) : channelName(channel).toLowerCase();
   const timing = [name, delay, unless_read && "unless read"].filter(Boolean).join(" ");
   return digest ? `${timing}${delay || unless_read ? "," : ""} ${digestWords(digest)}` : timing;
 }
+
+const channelWords = (rule) => timingWords(rule) + (rule.if?.length ? `, if ${describe(rule.if)}` : "");
 
 /** "In-app at once; e-mail after 10 minutes unless read." */
 export function channelSentence(document) {
