@@ -4,6 +4,7 @@ from apiflask import APIFlask
 
 from dashboard.api import (
     alerts,
+    batches,
     bounce_mail,
     brands,
     cancellations,
@@ -28,6 +29,7 @@ from dashboard.api.common import Error
 
 BLUEPRINTS = [
     alerts.api,
+    batches.api,
     bounce_mail.api,
     brands.api,
     cancellations.api,

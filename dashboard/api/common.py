@@ -34,6 +34,14 @@ class Output(BaseModel):
     model_config = ConfigDict(from_attributes=True, populate_by_name=True)
 
 
+class WithWarnings(Output):
+    warnings: list[str] = Field(
+        [],
+        exclude_if=lambda warnings: not warnings,
+        description="What was accepted, but will hardly do what was meant. Left out if there is nothing to say.",
+    )
+
+
 class Paging(Input):
     limit: int = Field(50, ge=1, le=500)
     cursor: str | None = None

@@ -8,16 +8,15 @@ from typing import Any
 
 from apiflask import APIBlueprint
 from flask import Response, g, request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from dashboard.api.common import Output, scope
+from dashboard.api.common import Output, WithWarnings, scope
 from dashboard.api.event_size import EVENT_BYTES, check_event_size
 from dashboard.web.context import actor, service
 from dashboard.web.guards import bearer_token
 from pipeline.base.db import UNAVAILABLE
-from pipeline.intake.addressees import ignored_settings
-from pipeline.intake.attachments import ignored_attachments
+from pipeline.intake.call_warnings import StoredCall, warnings_for
 from pipeline.intake.events import EventRequest, IdempotencyKey, accept
 from pipeline.intake.refused_calls import record_refusal
 from pipeline.messages.lookup import event_outcomes, get_event
@@ -33,11 +32,8 @@ class EventHeaders(BaseModel):
     key: str | None = Field(None, alias="Idempotency-Key", description="A repeat with the same body sends nothing.")
 
 
-class Accepted(Output):
+class Accepted(WithWarnings):
     id: str
-    warnings: list[str] = Field(
-        [], exclude_if=lambda warnings: not warnings, description="What was ignored in the call, if anything was."
-    )
 
 
 class FollowUpOut(Output):
@@ -57,14 +53,17 @@ class EventOut(Output):
     follow_ups: list[FollowUpOut] = Field(description="In the order of the template's `follow_ups`.")
 
 
-def _accepted(event_id: str) -> Accepted:
-    call = request.get_json()
-    warnings = ignored_settings(call.get("to"))
-    if call.get("attachments"):
-        # The event is stored, so the answer must not fail for want of a warning.
-        with suppress(*UNAVAILABLE), service().db.read() as conn:
-            warnings += ignored_attachments(get_event(conn, event_id))
-    return Accepted(id=event_id, warnings=warnings)
+def _accepted(event_id: str, call: EventRequest) -> Accepted:
+    warnings = warnings_for(service(), [StoredCall(event_id, call, request.get_json())])
+    return Accepted(id=event_id, warnings=warnings[event_id])
+
+
+def _repeated(event_id: str) -> Accepted:
+    try:
+        return _accepted(event_id, EventRequest.model_validate(request.get_json()))
+    except ValidationError:
+        # An earlier release may have accepted what this one would not.
+        return Accepted(id=event_id)
 
 
 def _key_first(view: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,7 +75,7 @@ def _key_first(view: Callable[..., Any]) -> Callable[..., Any]:
         key = request.headers.get("Idempotency-Key")
         g.idempotency_key = None if key is None else IdempotencyKey(key, request.get_json())
         if g.idempotency_key and (earlier := g.idempotency_key.earlier(service())):
-            return _accepted(earlier).model_dump(), 202
+            return _repeated(earlier).model_dump(), 202
         return view()
 
     return checked
@@ -93,13 +92,13 @@ def post_event(call: EventRequest, headers_data: EventHeaders) -> Accepted:
 
     Answers once the event is stored. Workers then make one message for each recipient and channel.
     """
-    return _accepted(accept(service(), call, actor(), g.idempotency_key))
+    return _accepted(accept(service(), call, actor(), g.idempotency_key), call)
 
 
 @api.after_request
-def _note_refusal(response: Response) -> Response:
+def note_refusal(response: Response) -> Response:
     """Records a refused call. It looks at the response, so it sees every kind of refusal and costs a 202 nothing."""
-    if 400 <= response.status_code < 500 and request.endpoint == "events_api.post_event":
+    if 400 <= response.status_code < 500 and request.method == "POST":
         with suppress(*UNAVAILABLE):
             with service().db.read() as conn:
                 key = find_key(conn, bearer_token())

@@ -27,11 +27,16 @@ STATUSES: dict[type[UserError], int] = {
     ReceiptsPutOff: 503,
 }
 CODES = {413: "too_large", 422: "invalid", 429: "too_many_requests", 500: "internal", 503: "unavailable"}
+DATABASE_AWAY = "The database is not answering. Try again in a moment."
 log = logging.getLogger(__name__)
 
 
 def status_of(refusal: UserError) -> int:
     return next((status for kind, status in STATUSES.items() if isinstance(refusal, kind)), 422)
+
+
+def code_of(status: int) -> str:
+    return CODES.get(status) or HTTPStatus(status).name.lower()
 
 
 def as_refusal(error: HTTPError) -> UserError:
@@ -42,8 +47,7 @@ def as_refusal(error: HTTPError) -> UserError:
 
 def error_response(status: int, message: str, detail: Json | None = None) -> Response:
     if wants_json():
-        code = CODES.get(status) or HTTPStatus(status).name.lower()
-        response = jsonify(code=code, message=message, detail=detail or {})
+        response = jsonify(code=code_of(status), message=message, detail=detail or {})
     else:
         response = make_response(_error_page(status, message))
     response.status_code = status
@@ -94,7 +98,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 def _database_away(error: Exception) -> Response:
     log.warning("The database did not answer: %s", type(getattr(error, "orig", error)).__name__)
-    return error_response(503, "The database is not answering. Try again in a moment.")
+    return error_response(503, DATABASE_AWAY)
 
 
 def handle_errors(app: Flask) -> None:

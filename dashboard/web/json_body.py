@@ -1,9 +1,11 @@
 """Reads a JSON body, and refuses one that could not be stored or is nested too deeply."""
 
 import math
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
-from flask import Request, abort
+from flask import Request, abort, g
 from pydantic_core import from_json
 from werkzeug.utils import cached_property
 
@@ -29,17 +31,29 @@ class CheckedRequest(Request):
             abort(400, f"The body is not JSON: {error}.")
         if not isinstance(body, dict):
             raise Invalid.field("body", "must be a JSON object")
-        _check(body, ())
+        if not g.get("view_checks_body"):
+            check_storable(body)
         return body
 
 
-def _check(value: dict[str, Any] | list[Any], path: tuple[str | int, ...]) -> None:
+def leaves_checking_to_view(view: Callable[..., Any]) -> Callable[..., Any]:
+    """For a view that calls `check_storable` on each part of its body, so that a bad part refuses only itself."""
+
+    @wraps(view)
+    def unchecked() -> Any:
+        g.view_checks_body = True
+        return view()
+
+    return unchecked
+
+
+def check_storable(value: dict[str, Any] | list[Any], path: tuple[str | int, ...] = ()) -> None:
     if len(path) > DEPTH_LIMIT:
         raise Invalid.field(str(path[0]), TOO_DEEP)
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         if (isinstance(item, str) and "\0" in item) or (isinstance(key, str) and "\0" in key):
             raise Invalid.field(".".join(map(str, (*path, key))).replace("\0", ""), "holds a NUL character")
         if isinstance(item, dict | list):
-            _check(item, (*path, key))
+            check_storable(item, (*path, key))
         elif isinstance(item, float) and not math.isfinite(item):
             raise Invalid.field(".".join(map(str, (*path, key))), "is too large a number")

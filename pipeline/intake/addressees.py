@@ -1,11 +1,15 @@
-"""Keeps a bad locale or time zone in an event's `to` from costing the message, and tells the app of it."""
+"""Reads an event's `to`. A bad locale or time zone in it does not cost the message, and the app is told."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
 
 from pipeline.base.clock import checked_zone
 from pipeline.base.languages import without_suffix
+from pipeline.recipients.profiles import IdText, Person, RecipientId
+from pipeline.recipients.topics import AUDIENCE_LIMIT, as_object
 from templates_store.documents.locales import checked_locale
 
 WARNINGS_GIVEN = 10
@@ -13,6 +17,26 @@ _READERS: dict[str, Callable[[str], str]] = {
     "locale": lambda written: checked_locale(without_suffix(written)),
     "timezone": checked_zone,
 }
+
+
+class EventRecipient(Person):
+    """With an `id`, the recipient is created or updated. With only an address, it names whoever has that address."""
+
+    id: RecipientId = Field(default_factory=str)
+    """Empty for somebody who is named by an address alone."""
+
+    @model_validator(mode="after")
+    def _names_somebody(self) -> Self:
+        if not self.id and not any(address.key for address in self.addresses.values()):
+            problems = [f"; this {field} is {address.problem}" for field, address in self.addresses.items()]
+            raise ValueError("".join(["give an `id`, or a usable `email` or `phone`", *problems]))
+        return self
+
+
+EventRecipients = Annotated[
+    list[Annotated[EventRecipient, BeforeValidator(as_object, json_schema_input_type=EventRecipient | IdText | int)]],
+    Field(max_length=AUDIENCE_LIMIT),
+]
 
 
 def without_unusable_settings(people: Any) -> Any:

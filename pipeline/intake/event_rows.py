@@ -1,6 +1,5 @@
-"""Writes an event with its follow-ups, addressees and references. On PostgreSQL that is one statement."""
+"""Writes events with their addressees and references. On PostgreSQL that is one statement."""
 
-from collections.abc import Sequence
 from datetime import UTC
 from types import NoneType
 
@@ -20,10 +19,10 @@ _INSERTS = [
 _ALL = Prepared(NoneType, text("WITH event AS ({}), named AS ({}) {}".format(*_INSERTS)))
 
 
-def insert_event(
-    conn: Connection, event: Json, addressees: list[Json], references: list[Json], follow_ups: Sequence[Json] = ()
-) -> None:
-    given = zip(_TABLES, ([_whole(each) for each in (event, *follow_ups)], addressees, references), strict=True)
+def insert_events(conn: Connection, events: list[Json], addressees: list[Json], references: list[Json]) -> None:
+    # In the order of the unique key, so that two batches with the same keys cannot wait for each other.
+    in_order = sorted(events, key=lambda event: event.get("idempotency_key") or "")
+    given = zip(_TABLES, (list(map(_whole, in_order)), addressees, references), strict=True)
     if conn.dialect.name == "postgresql":
         _ALL.run(conn, {table.name: to_json(rows).decode() for table, rows in given})
         return

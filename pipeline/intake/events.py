@@ -1,7 +1,9 @@
-"""Accepts an event: validates it and stores it in one commit. No provider is called."""
+"""Accepts events: validates them and stores them in one commit. No provider is called."""
 
 import hashlib
 import json
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -12,18 +14,19 @@ from pipeline.base import clock
 from pipeline.base.addresses import search_key
 from pipeline.base.clock import Moment
 from pipeline.base.ids import new_id
-from pipeline.intake.addressees import without_unusable_settings
+from pipeline.intake.addressees import EventRecipients, without_unusable_settings
 from pipeline.intake.app_keys import stored_forms
 from pipeline.intake.attachments import MOST_ATTACHMENTS, AttachmentRequest, Upload, read_uploads
-from pipeline.intake.event_rows import insert_event
+from pipeline.intake.by_address import AddressBook, keys_of
+from pipeline.intake.event_rows import insert_events
 from pipeline.intake.follow_ups import plan_follow_ups
 from pipeline.messages.attachments import store_contents
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.models.events import Event
 from pipeline.models.status import PRIORITIES
 from pipeline.recipients.aliases import resolve_aliases
-from pipeline.recipients.profiles import IdText, Origin, RecipientId, save_people
-from pipeline.recipients.topics import AUDIENCE_LIMIT, People, TopicKey
+from pipeline.recipients.profiles import IdText, Origin, Person, RecipientId, create_people, save_people
+from pipeline.recipients.topics import AUDIENCE_LIMIT, TopicKey
 from pipeline.runtime.service import Service
 from templates_store.base.errors import Conflict, Invalid, TooLarge, UserError
 from templates_store.base.orm import Json, among
@@ -39,10 +42,13 @@ DATA_LIMIT = 256 * 1024
 
 class _EarlierEvent(NamedTuple):
     id: str
+    idempotency_key: str
     body_hash: str | None
 
 
-_BY_KEY = Prepared(_EarlierEvent, select(Event.id, Event.body_hash).where(among(Event.idempotency_key, "keys")))
+_BY_KEY = Prepared(
+    _EarlierEvent, select(Event.id, Event.idempotency_key, Event.body_hash).where(among(Event.idempotency_key, "keys"))
+)
 
 
 class EventRequest(BaseModel):
@@ -53,8 +59,8 @@ class EventRequest(BaseModel):
     template: IdText
     brand: IdText | None = Field(None, description="A brand's key. By default the template's brand.")
     data: Json | None = None
-    to: Annotated[People | None, BeforeValidator(without_unusable_settings)] = Field(
-        None, description="Recipient ids, or recipient objects to create or update."
+    to: Annotated[EventRecipients | None, BeforeValidator(without_unusable_settings)] = Field(
+        None, description="Recipient ids, or recipient objects."
     )
     topic: TopicKey | None = None
     excluded: list[RecipientId] | None = Field(None, alias="except", max_length=AUDIENCE_LIMIT)
@@ -80,11 +86,37 @@ class IdempotencyKey:
 
     def earlier(self, service: Service) -> str | None:
         """The id of the event that an earlier request with this key made. Raises Conflict if its body differed."""
-        with service.db.autocommit() as conn:
-            found = next(iter(_BY_KEY.run(conn, {"keys": stored_forms(self.key)})), None)
-        if found and found.body_hash != self.hash(found.id):
-            raise Conflict("This Idempotency-Key was used with a different body.", {"event": found.id})
-        return found.id if found else None
+        found = earlier_events(service, [self]).get(self.key)
+        if isinstance(found, Conflict):
+            raise found
+        return found
+
+
+class Submission(NamedTuple):
+    call: EventRequest
+    idempotency_key: IdempotencyKey | None
+    uploads: list[Upload]
+
+
+class _Accepted(NamedTuple):
+    submission: Submission
+    event: Json
+    follow_ups: list[Json]
+    people: list[Person]
+    """The call's `to`, each with an id."""
+
+
+def earlier_events(service: Service, keys: Sequence[IdempotencyKey]) -> dict[str, str | Conflict]:
+    """For each key that was used before: the id of its event, or a Conflict if that had a different body."""
+    if not (by_form := {form: key for key in keys for form in stored_forms(key.key)}):
+        return {}
+    with service.db.autocommit() as conn:
+        found = [(by_form[each.idempotency_key], each) for each in _BY_KEY.run(conn, {"keys": by_form})]
+    differs = "This Idempotency-Key was used with a different body."
+    return {
+        key.key: each.id if each.body_hash == key.hash(each.id) else Conflict(differs, {"event": each.id})
+        for key, each in found
+    }
 
 
 def accept(service: Service, call: EventRequest, actor: str, idempotency_key: IdempotencyKey | None = None) -> str:
@@ -113,13 +145,42 @@ def store_event(
     uploads: list[Upload] | None = None,
 ) -> str:
     """`uploads` are the call's attachments, if the caller has decoded them before taking the write lock."""
-    uploads = uploads or read_uploads(call.attachments or [])
-    live = checked_template(conn, service, call)
+    submission = Submission(call, idempotency_key, uploads or read_uploads(call.attachments or []))
+    (outcome,) = store_events(conn, service, [submission], actor, broadcast=broadcast)
+    if isinstance(outcome, UserError):
+        raise outcome
+    return outcome
+
+
+def store_events(
+    conn: Connection, service: Service, submissions: Sequence[Submission], actor: str, *, broadcast: bool = False
+) -> list[str | UserError]:
+    """Stores events with shared statements. Returns for each its id, or its refusal, which leaves nothing behind."""
+    find_live, has_brand = cache(partial(service.versions.live, conn)), cache(partial(brand_exists, conn))
+    book = AddressBook(conn, (person for each in submissions for person in each.call.to or ()))
+    outcomes: list[str | UserError] = []
+    accepted: list[_Accepted] = []
+    for submission in submissions:
+        try:
+            live = _checked_template(submission.call, find_live, has_brand)
+            event, people = _event_row(submission, live, actor, broadcast), book.identify(submission.call.to or [])
+        except UserError as refusal:
+            outcomes.append(refusal)
+        else:
+            outcomes.append(event["id"])
+            accepted.append(_Accepted(submission, event, plan_follow_ups(conn, service, live, event), people))
+    if accepted:
+        _write(conn, accepted, _save_people(conn, accepted, actor))
+    return outcomes
+
+
+def _event_row(submission: Submission, live: LiveTemplate, actor: str, broadcast: bool) -> Json:
+    call, idempotency_key, uploads = submission
     now, event_id = clock.now(), new_id("evt")
     send_at = max(call.send_at or now, now)
     if call.expires_at and call.send_at and call.expires_at <= call.send_at:
         raise Invalid.field("expires_at", "must be later than send_at")
-    event = {
+    return {
         "id": event_id,
         "template_key": live.key,
         "brand": call.brand,
@@ -140,28 +201,42 @@ def store_event(
         "goal": live.document.goal,
         "has_follow_ups": bool(live.document.follow_ups) or None,
     }
-    aliases = save_people(conn, call.to or [], Origin(actor, "event"))
-    aliases |= resolve_aliases(conn, call.excluded or [])
-    addressees = [{"event_id": event_id, "recipient_id": id, **rest} for id, rest in _addressees(call, aliases).items()]
-    words = {
-        search_key(text): text
-        for text in [*([idempotency_key.key] if idempotency_key else []), *(call.references or [])]
-    }
-    references = [{"event_id": event_id, "search_key": key, "text": text} for key, text in words.items()]
-    insert_event(conn, event, addressees, references, plan_follow_ups(conn, service, live, event))
-    store_contents(conn, event_id, {each.attachment.sha256: each.content for each in uploads})
-    return event_id
 
 
-def checked_template(conn: Connection, service: Service, call: EventRequest) -> LiveTemplate:
+def _save_people(conn: Connection, accepted: Sequence[_Accepted], actor: str) -> dict[str, str]:
+    """Returns the ids in these events that were merged away, each with the id that it now names."""
+    pairs = [pair for each in accepted for pair in zip(each.submission.call.to or (), each.people, strict=True)]
+    aliases = save_people(conn, [given for given, _ in pairs if given.id], Origin(actor, "event"))
+    create_people(conn, [found for given, found in pairs if not given.id and found.id in keys_of(found).values()])
+    return aliases | resolve_aliases(conn, {id for each in accepted for id in each.submission.call.excluded or ()})
+
+
+def _write(conn: Connection, accepted: Sequence[_Accepted], aliases: dict[str, str]) -> None:
+    events, addressees, references = [], [], []
+    for (call, key, _), event, follow_ups, people in accepted:
+        events += [event, *follow_ups]
+        named = _addressees(people, call.excluded or [], aliases)
+        addressees += [{"event_id": event["id"], "recipient_id": id, **rest} for id, rest in named.items()]
+        words = {search_key(text): text for text in [*([key.key] if key else []), *(call.references or [])]}
+        references += [{"event_id": event["id"], "search_key": word, "text": text} for word, text in words.items()]
+    insert_events(conn, events, addressees, references)
+    for each in accepted:
+        store_contents(
+            conn, each.event["id"], {file.attachment.sha256: file.content for file in each.submission.uploads}
+        )
+
+
+def _checked_template(
+    call: EventRequest, find_live: Callable[[str], LiveTemplate | None], has_brand: Callable[[str], bool]
+) -> LiveTemplate:
     if call.to is None and call.topic is None:
         raise Invalid.field("to", "give `to`, `topic` or both")
-    live = service.versions.live(conn, call.template)
+    live = find_live(call.template)
     if live is None:
         raise Invalid.field("template", f"no template {call.template!r} is published")
     if live.archived:
         raise Invalid.field("template", f"the template {call.template!r} is archived")
-    if call.brand and not brand_exists(conn, call.brand):
+    if call.brand and not has_brand(call.brand):
         raise Invalid.field("brand", f"there is no brand {call.brand!r}")
     check_data(live, call.data or {})
     return live
@@ -176,12 +251,12 @@ def check_data(live: LiveTemplate, data: Json, *, by_name: bool = False) -> None
         raise Invalid.fields({f"data.{path}": [f"the template {called} needs this field"] for path in missing})
 
 
-def _addressees(call: EventRequest, aliases: dict[str, str]) -> dict[str, Json]:
+def _addressees(people: Sequence[Person], excluded: Sequence[str], aliases: dict[str, str]) -> dict[str, Json]:
     """An address given with a merged id is ignored, since the mail's links are those of the recipient who remains."""
     addressees: dict[str, Json] = {}
-    for person in call.to or []:
+    for person in people:
         pinned = addressees.setdefault(aliases.get(person.id, person.id), {"excluded": False, "pinned": {}})["pinned"]
         for channel, field in ADDRESS_FIELDS.items():
             if person.id not in aliases and (address := person.addresses.get(field)):
                 pinned[channel] = [address.text, address.key]
-    return addressees | {aliases.get(each, each): {"excluded": True, "pinned": {}} for each in call.excluded or []}
+    return addressees | {aliases.get(each, each): {"excluded": True, "pinned": {}} for each in excluded}

@@ -156,6 +156,13 @@ def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> d
     return aliases
 
 
+def create_people(conn: Connection, people: Sequence[Person]) -> None:
+    """Creates those who do not exist, and changes nobody. The caller has made sure that no id was merged away."""
+    if wanted := {person.id: _columns(person) for person in reversed(people)}:
+        created = _create(conn, dict(sorted(wanted.items())), clock.now())
+        clear_erased(conn, (key for each in created for key in _keys_in(wanted[each])))
+
+
 def _columns(person: Person) -> Json:
     columns = {name: getattr(person, name) for name in person.model_fields_set - {"id"}}
     for field in columns.keys() & ADDRESS_FIELDS.values():

@@ -26,12 +26,12 @@ MEMBERS_SHOWN = 50
 TopicKey = RecipientId
 
 
-def _as_object(value: Any) -> Any:
+def as_object(value: Any) -> Any:
     return value if isinstance(value, dict | Person) else {"id": value}
 
 
 People = Annotated[
-    list[Annotated[Person, BeforeValidator(_as_object, json_schema_input_type=Person | IdText | int)]],
+    list[Annotated[Person, BeforeValidator(as_object, json_schema_input_type=Person | IdText | int)]],
     Field(max_length=AUDIENCE_LIMIT),
 ]
 
