@@ -60,9 +60,13 @@ class Error(BaseModel):
     detail: Json
 
 
-def scope(api: APIBlueprint, needed: Scope, max_bytes: int | None = None) -> Callable[[View], View]:
-    """Guards a route, and says so in the OpenAPI document."""
+def scope(
+    api: APIBlueprint, needed: Scope, max_bytes: int | None = None, also: dict[int, str] | None = None
+) -> Callable[[View], View]:
+    """Guards a route, and says so in the OpenAPI document. `also` describes errors that are its own."""
     body = {"application/json": {"schema": Error.model_json_schema()}}
-    errors: dict[int | str, Json] = {status: {"description": text, "content": body} for status, text in ERRORS.items()}
+    errors: dict[int | str, Json] = {
+        status: {"description": text, "content": body} for status, text in (ERRORS | (also or {})).items()
+    }
     described = api.doc(security="key", responses=errors, extensions={"x-scope": needed})
     return lambda view: guards.api_key(needed, max_bytes)(described(view))

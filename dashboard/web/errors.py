@@ -15,6 +15,7 @@ from dashboard.web.forms import submissions
 from dashboard.web.forms.problems import in_words
 from dashboard.web.guards import is_read, wants_json
 from pipeline.base.db import UNAVAILABLE
+from pipeline.feed.pages import CursorExpired
 from pipeline.tracking.receipt_faults import ReceiptsPutOff
 from templates_store.base.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge, UserError
 from templates_store.base.orm import Json
@@ -23,6 +24,7 @@ STATUSES: dict[type[UserError], int] = {
     Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
+    CursorExpired: 410,
     TooLarge: 413,
     ReceiptsPutOff: 503,
 }

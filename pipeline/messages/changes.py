@@ -1,4 +1,4 @@
-"""Adds and changes messages. Nothing else may, so that history and rollups always agree with the rows."""
+"""Adds and changes messages. Nothing else may, so that history, rollups and the feed always agree with the rows."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, TextClause, delete, select
 
+from pipeline.base import clock
 from pipeline.base.addresses import domain_of
+from pipeline.feed.entries import Entry, encode_batch, message_entries
 from pipeline.messages.bulk import insert_messages, update_messages
 from pipeline.messages.consequences import consequences
 from pipeline.messages.rollups import Deltas
@@ -46,7 +48,8 @@ def add_messages(conn: Connection, messages: Sequence[Message]) -> None:
         message.domain = domain_of(message.address_key)
         message.history = message.history or [_entry(message, message.created_at)]
         deltas.add_new(message)
-    insert_messages(conn, messages, deltas.rows())
+    entries = [entry for message in messages for entry in message_entries(None, message)]
+    insert_messages(conn, messages, deltas.rows(), encode_batch(entries, clock.now()))
 
 
 def remove_messages(conn: Connection, messages: Sequence[Message]) -> None:
@@ -63,15 +66,16 @@ def apply_changes(conn: Connection, changes: Iterable[tuple[Message, Json]], now
 
     Returns the changed messages as they now are.
     """
-    deltas, written, moved = Deltas(), [], []
+    deltas, written, moved, entries = Deltas(), [], [], list[Entry]()
     for before, values in changes:
         after, names = _completed(before, values, now)
         deltas.move(before, after)
         written.append((after, names))
+        entries += message_entries(before, after)
         if after.status != before.status:
             moved.append(after)
     if written:
-        update_messages(conn, written, deltas.rows())
+        update_messages(conn, written, deltas.rows(), encode_batch(entries, now))
     for following in consequences(conn, moved, now):
         apply_changes(conn, following, now)
     return [after for after, _ in written]

@@ -13,9 +13,10 @@ from sqlalchemy import Connection, and_, delete, or_, select
 
 from pipeline.base import clock
 from pipeline.base.addresses import address_hash
+from pipeline.feed.entries import record_preferences_changed
 from pipeline.models.privacy import AddressOptOut, OptOutExemption
 from pipeline.models.recipients import Recipient
-from templates_store.base.orm import Json, among, upsert
+from templates_store.base.orm import Json, among, rows, upsert
 from templates_store.base.prepared import Prepared
 
 ERASURE = "erasure"
@@ -111,13 +112,31 @@ def record_opt_outs(conn: Connection, recipient_id: str, refused: Iterable[tuple
 
     The caller stores the same refusal among the recipient's own choices, so the recipient needs no cover from it.
     """
-    now = clock.now()
-    for key, choice in sorted(set(refused)):
+    now, refused = clock.now(), set(refused)
+    record_preferences_changed(conn, _newly_covered(conn, recipient_id, refused))
+    for key, choice in sorted(refused):
         place = _place(key, choice)
         new = upsert(conn, AddressOptOut).values(**place, at=now, way=way)
         conn.execute(new.on_conflict_do_update(index_elements=_KEY, set_={"at": now, "way": way}))
         conn.execute(delete(OptOutExemption).filter_by(**place))
         _exempt(conn, [place | {"recipient_id": recipient_id}])
+
+
+def _newly_covered(conn: Connection, recipient_id: str, refused: Collection[tuple[str, Choice]]) -> set[str]:
+    """The handles of the other holders of these addresses, for whom one of the refusals is not yet in force."""
+    if not (keys := {key for key, _ in refused}):
+        return set()
+    holds_one = or_(Recipient.email_key.in_(keys), Recipient.phone_key.in_(keys))
+    others = rows(conn, select(Recipient).where(holds_one, Recipient.id != recipient_id))
+    opt_outs = find_opt_outs(conn, [(each.id, key) for each in others for key in (each.email_key, each.phone_key)])
+    return {
+        each.handle
+        for each in others
+        for key, choice in refused
+        if key in (each.email_key, each.phone_key)
+        and choice not in refused_choices(each.preferences)
+        and all(held.choice != choice for held in opt_outs.get(each.id, ()))
+    }
 
 
 def exempt_from(conn: Connection, recipient_id: str, opt_outs: Iterable[OptOut]) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, insert, update
 
 from pipeline.base import clock
 from pipeline.base.claim_barrier import note_refusal
+from pipeline.feed.entries import record_preferences_changed
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.opt_outs import Choice, exempt_from, opt_outs_of, with_refusals
 from pipeline.recipients.profiles import IdText, Origin, get_recipient
@@ -105,6 +106,7 @@ def change_preferences(conn: Connection, recipient_id: str, patch: Json, origin:
         conn.execute(update(Recipient).where(Recipient.id == recipient_id).values(preferences=own))
     if new != old:
         _record(conn, recipient_id, "preferences", _as_recorded(old, new), origin)
+        record_preferences_changed(conn, [recipient.handle])
     return new
 
 

@@ -14,6 +14,7 @@ from pipeline.base.addresses import address_hash, parse_address
 from pipeline.base.claim_barrier import note_refusal
 from pipeline.base.paging import page
 from pipeline.base.search_text import read_search
+from pipeline.feed.entries import record_suppressions
 from pipeline.models.messages import Message
 from pipeline.models.status import TAKEN
 from pipeline.models.tracking import Suppression
@@ -127,7 +128,9 @@ def suppress_all(conn: Connection, found: Sequence[tuple[str, Evidence]]) -> int
     ]
     if not values:
         return 0
-    return len(conn.scalars(upsert(conn, Suppression).on_conflict_do_nothing().returning(Suppression.id), values).all())
+    added = conn.scalars(upsert(conn, Suppression).on_conflict_do_nothing().returning(Suppression.id), values).all()
+    record_suppressions(conn, "added", added)
+    return len(added)
 
 
 def is_news(evidence: Evidence, history: Collection[Suppression]) -> bool:
@@ -191,6 +194,7 @@ def lift_locked(conn: Connection, lifted: Collection[Suppression], note: str, ac
     """Lifts rows that the caller has locked. Only here: `support.lifting` also lifts them at providers."""
     these = Suppression.id.in_([each.id for each in lifted])
     conn.execute(update(Suppression).where(these).values(active=False, lifted_at=clock.now()))
+    record_suppressions(conn, "lifted", [each.id for each in lifted])
     for each in lifted:
         _audit(conn, actor, Action.SUPPRESSION_LIFTED, each, note)
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import delete, update
 
 from pipeline.base import clock
+from pipeline.feed.positions import read_bounds, trim
 from pipeline.models.access import AuditEntry
 from pipeline.models.operations import Worker
 from pipeline.runtime import audit
@@ -25,6 +26,7 @@ def reset(service: Service, actor: str) -> None:
             for table in reversed(Base.metadata.sorted_tables):
                 if table.name in EMPTIED:
                     conn.execute(delete(table))
+            trim(conn, read_bounds(conn).head)
             conn.execute(delete(AuditEntry).where(AuditEntry.action.in_([*outdated, Action.TESTING_RESET.code])))
             audit.record(conn, actor, Action.TESTING_RESET)
             conn.execute(update(Worker).values(seen_at=clock.real_now()))

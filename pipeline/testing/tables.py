@@ -9,6 +9,7 @@ KEPT = {
     "digest_frames",
     "earlier_drafts",
     "erasure_key",
+    "feed_bounds",
     "image_contents",
     "images",
     "login_attempts",
@@ -24,6 +25,7 @@ KEPT = {
     "templates",
     "translation_sources",
     "versions",
+    "webhooks",
     "workers",
 }
 """Content, configuration and access."""
@@ -47,6 +49,8 @@ EMPTIED = {
     "erased_addresses",
     "event_references",
     "events",
+    "feed_chunks",
+    "feed_pending",
     "import_chunks",
     "imports",
     "inbox_items",
@@ -71,5 +75,7 @@ EMPTIED = {
     "topic_members",
     "topics",
     "watches",
+    "webhook_attempts",
+    "webhook_retries",
 }
 """People, traffic, and the state that traffic leaves behind."""

@@ -5,6 +5,7 @@ import logging
 from sqlalchemy import Connection, func, select, update
 
 from pipeline.authoring.publishing.evidence import gather
+from pipeline.feed.entries import record_published
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
@@ -85,6 +86,7 @@ def _republish(service: Service, key: str, number: int) -> None:
             return
         if compiled:
             new = add_version(conn, key, live.document, compiled, ACTOR, NOTE)
+            record_published(conn, key, new)
             audit.record(conn, ACTOR, Action.TEMPLATE_PUBLISHED, key, NOTE, version=new)
         else:
             conn.execute(update(Template).where(Template.key == key).values(upgrade_problem=problem))
