@@ -9,10 +9,11 @@ from sqlalchemy import Connection, func, select
 from pipeline.base import clock
 from pipeline.base.settings import CAPTURE
 from pipeline.delivery.circuits import load_circuits, state_of
+from pipeline.delivery.held_search import any_released
 from pipeline.delivery.resend import back_in_line
 from pipeline.messages.changes import Condition, change_some
 from pipeline.messages.faults import isolate
-from pipeline.models.messages import HELD, Message
+from pipeline.models.messages import AWAITS_PROVIDER, HELD, HELD_UP, TO_RESEND, Message
 from pipeline.models.operations import Pause
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.runtime.service import Service
@@ -20,8 +21,6 @@ from templates_store.base.orm import Json
 from templates_store.documents.channels import DEVICE_CHANNELS
 
 BACK_IN_QUEUE = becomes("waiting", "queued")
-_TO_RESEND: list[Condition] = [Message.status == "unknown", Message.resends_left > 0]
-_HELD_UP: list[Condition] = [HELD, Message.reason.in_(("provider_down", "paused", "storm"))]
 
 
 def sweep(
@@ -73,12 +72,12 @@ def next_lost(conn: Connection) -> datetime | None:
 
 def resend_unknown(service: Service) -> None:
     """Requeues, once, the `unknown` messages of templates with `on_unknown: resend` that no receipt has settled."""
-    unsettled = [*_TO_RESEND, Message.due_at <= clock.now()]
+    unsettled: list[Condition] = [TO_RESEND, Message.due_at <= clock.now()]
     sweep(service, unsettled, becomes("waiting", "retry", "Sent again, as the template asks", resends_left=0))
 
 
 def next_resend(conn: Connection) -> datetime | None:
-    return conn.scalar(select(func.min(Message.due_at)).where(*_TO_RESEND))
+    return conn.scalar(select(func.min(Message.due_at)).where(TO_RESEND))
 
 
 def release_after_outage(service: Service) -> None:
@@ -87,7 +86,7 @@ def release_after_outage(service: Service) -> None:
     for channel, providers in service.providers.items():
         with service.db.autocommit() as conn:
             circuits = load_circuits(conn, channel)
-        held: list[Condition] = [HELD, Message.reason == "provider_down", Message.channel == channel]
+        held: list[Condition] = [AWAITS_PROVIDER, Message.channel == channel]
         states = {provider.name: state_of(circuits, provider.name) for provider in providers}
         if channel in DEVICE_CHANNELS and CAPTURE not in states and set(states.values()) - {"closed"}:
             # A device has one provider, and no other can take over.
@@ -114,10 +113,11 @@ def _release(service: Service, held: list[Condition], states: set[str]) -> None:
 
 def release_after_pause(service: Service) -> None:
     """Requeues messages whose pause has ended. Any that another pause covers are held again when they are claimed."""
-    if not _any(service, [HELD, Message.reason.in_(("paused", "storm"))]):
-        return
     with service.db.autocommit() as conn:
-        scopes = [scope.partition(":") for scope in conn.scalars(select(Pause.scope))]
+        in_force = set(conn.scalars(select(Pause.scope)))
+        if not any_released(conn, in_force):
+            return
+    scopes = [scope.partition(":") for scope in in_force]
     named = {
         kind: [name for each, _, name in scopes if each == kind] for kind in ("channel", "template", "event", "storm")
     }
@@ -142,9 +142,15 @@ def _release_replayed(service: Service, held: list[Condition]) -> None:
 
 def expire_held(service: Service) -> None:
     """Fails the held messages that have expired during a pause or an outage."""
-    overdue = [*_HELD_UP, Message.expires_at <= clock.now()]
+    overdue: list[Condition] = [HELD_UP, Message.expires_at <= clock.now()]
+    with service.db.autocommit() as conn:
+        # The order keeps PostgreSQL on the index by expiry, whatever its statistics say.
+        if not conn.scalar(
+            select(Message.reason).where(*overdue).order_by(Message.reason, Message.expires_at).limit(1)
+        ):
+            return
     sweep(service, overdue, lambda message: becomes("failed", "expired", message.detail))
 
 
 def next_expiry(conn: Connection) -> datetime | None:
-    return conn.scalar(select(func.min(Message.expires_at)).where(*_HELD_UP))
+    return conn.scalar(select(Message.expires_at).where(HELD_UP).order_by(Message.expires_at).limit(1))

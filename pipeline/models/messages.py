@@ -12,6 +12,10 @@ from templates_store.base.orm import Base, Json, Key
 
 QUEUED = text("status = 'waiting' AND NOT held")
 HELD = text("held")
+# By trouble or by a person, as opposed to by design.
+HELD_UP = text("held AND reason IN ('provider_down', 'paused', 'storm')")
+AWAITS_PROVIDER = text("held AND reason = 'provider_down'")
+TO_RESEND = text("status = 'unknown' AND resends_left > 0")
 EVERYBODY = "all"
 """The `cohort` of a message that is in no experiment."""
 
@@ -29,7 +33,11 @@ class Message(Base):
         Index(None, "status", "dated_at"),
         Index(None, "template_key", "dated_at"),
         partial_index("ix_messages_queued", QUEUED.text, "channel", "priority", "due_at"),
-        partial_index("ix_messages_held", HELD.text, "reason", "channel", "template_key"),
+        partial_index("ix_messages_held", HELD.text, "reason", "channel", "template_key", "event_id"),
+        # These repeat a column of their condition, or SQLite would prefer an index that it can search by that.
+        partial_index("ix_messages_held_expiry", HELD_UP.text, "reason", "expires_at"),
+        partial_index("ix_messages_held_provider", AWAITS_PROVIDER.text, "reason", "channel", "provider"),
+        partial_index("ix_messages_to_resend", TO_RESEND.text, "status", "due_at"),
         partial_index("ix_messages_provider_key", "provider_key IS NOT NULL", "provider_key"),
         partial_index("ix_messages_complained", "complained_at IS NOT NULL", "dated_at"),
         partial_index("ix_messages_digest_id", "digest_id IS NOT NULL", "digest_id", "id"),

@@ -10,14 +10,12 @@ from sqlalchemy import Connection, and_, delete, func, or_, select, true
 from pipeline.base import clock
 from pipeline.messages.rollups import Selection
 from pipeline.models.incidents import BacklogSample
-from pipeline.models.messages import HELD, QUEUED, Message
+from pipeline.models.messages import HELD_UP, QUEUED, Message
 from pipeline.runtime.service import Service
 from pipeline.tracking.series import step_of
 from templates_store.base.orm import Json, upsert
 
 KEPT_FOR = timedelta(days=92)
-# Held by trouble or by a person, as opposed to by design.
-HELD_UP = ("provider_down", "paused", "storm")
 
 
 class Backlog(NamedTuple):
@@ -47,7 +45,7 @@ def _measure(conn: Connection, now: datetime) -> list[tuple[tuple[str, str], Jso
     counting = select(*place, func.count(), func.min(Message.due_at)).group_by(*place)
     for channel, key, count, oldest in conn.execute(counting.where(QUEUED, Message.due_at <= now)):
         found[channel, key] |= {"due": count, "oldest_seconds": round((now - oldest).total_seconds())}
-    for channel, key, count, _ in conn.execute(counting.where(HELD, Message.reason.in_(HELD_UP))):
+    for channel, key, count, _ in conn.execute(counting.where(HELD_UP)):
         found[channel, key]["held"] = count
     return sorted(found.items())
 

@@ -1,0 +1,38 @@
+"""Messages that are held cost nothing while they wait."""
+
+import pytest
+from sqlalchemy import select
+
+from pipeline.delivery import sweeps
+from pipeline.messages.pauses import pause, resume
+from pipeline.models.messages import Message
+from templates_store.base.orm import row
+from tests.caller import someone
+from tests.work_done import add_copies, rows_read
+
+HELD = 1000
+
+
+@pytest.mark.both_databases
+def test_the_sweeps_do_not_read_what_a_pause_holds(site):
+    key, other = site.template(), site.template()
+    event, passing = site.post(key, someone()), site.post(other, someone())
+    scopes = ["all", "channel:email", f"template:{key}", f"event:{event}"]
+    with site.db.write() as conn:
+        for scope in scopes:
+            pause(conn, scope, "tests")
+    site.work()
+    with site.db.read() as conn:
+        held = row(conn, select(Message).where(Message.event_id == event))
+    add_copies(site, held, HELD)
+
+    for scope in scopes:
+        with rows_read(site.db) as read:
+            for sweep in (sweeps.release_after_pause, sweeps.expire_held, sweeps.resend_unknown):
+                sweep(site.service)
+        assert 0 < read.count < HELD / 10, scope
+        if scope != scopes[-1]:
+            with site.db.write() as conn:
+                resume(conn, scope, "tests")
+            site.work()
+    assert (site.counts(event), site.counts(passing)) == ({"waiting": HELD + 1}, {"sent": 1})
