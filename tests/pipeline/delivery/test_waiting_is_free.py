@@ -25,12 +25,15 @@ def test_the_sweeps_do_not_read_what_a_pause_holds(site):
     with site.db.read() as conn:
         held = row(conn, select(Message).where(Message.event_id == event))
     add_copies(site, held, HELD)
+    with rows_read(site.db) as scan, site.db.read() as conn:
+        conn.execute(select(Message.id).where(Message.held, Message.detail == "?")).all()
+    assert scan.count > HELD / 10
 
     for scope in scopes:
         with rows_read(site.db) as read:
             for sweep in (sweeps.release_after_pause, sweeps.expire_held, sweeps.resend_unknown):
                 sweep(site.service)
-        assert 0 < read.count < HELD / 10, scope
+        assert read.count < HELD / 10, scope
         if scope != scopes[-1]:
             with site.db.write() as conn:
                 resume(conn, scope, "tests")
