@@ -36,8 +36,8 @@ def read_policy() -> PolicyOut:
 def patch_policy(patch: PolicyPatch) -> PolicyOut:
     """Change the caps
 
-    A cap is rolling, and counts one person's messages on a channel over all templates. What is over it goes later, as
-    one digest. Mandatory and critical templates are exempt.
+    A cap is rolling, and counts one person's messages on a channel over all templates. Its `overflow` says what
+    becomes of the rest. Mandatory and critical templates are exempt.
     """
     with service().db.write() as conn:
         return PolicyOut(caps=change_caps(conn, dict.fromkeys(CHANNELS) if patch.caps is None else patch.caps, actor()))

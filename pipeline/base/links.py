@@ -1,18 +1,20 @@
-"""Signs and reads the unsubscribe and preference links. They hold no address, and verify under old secret keys too."""
+"""Signs and reads the unsubscribe, mute and preference links. They hold no address, and verify under old keys too."""
 
 import hashlib
 import hmac
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from itsdangerous import BadSignature, Signer
+from itsdangerous import BadSignature, Signer, base64_decode, base64_encode
 
 from templates_store.base.models import DEFAULT_BRAND
 from templates_store.engine.masking import MASK
 
 NOBODY = "test"
 """The handle in a test's links, which open a page that changes nothing."""
-_TOKEN = re.compile(r"(?:(?<=/unsubscribe/|/preferences/)|(?:(?<=/click/)|(?<=/open/))(?=msg_))[\w~.%-]+")
+# No category's key begins with it.
+_TOPIC_MARK = "-"
+_TOKEN = re.compile(r"(?:(?<=/unsubscribe/|/preferences/)|(?<=/mute/)|(?:(?<=/click/)|(?<=/open/))(?=msg_))[\w~.%-]+")
 
 
 def mask_links(words: str) -> str:
@@ -29,6 +31,8 @@ class Link:
     message_id: str = ""
     brand: str = DEFAULT_BRAND
     """The one that its page wears. It is in the link because the link outlives its message."""
+    topic: str = ""
+    """The thread that it mutes."""
 
 
 class Links:
@@ -44,9 +48,13 @@ class Links:
     def preferences_url(self, handle: str, message_id: str = "", brand: str = DEFAULT_BRAND) -> str:
         return f"{self.public_url}/preferences/{self.token(Link(handle, message_id=message_id, brand=brand))}"
 
+    def mute_url(self, link: Link, topic: str) -> str:
+        return f"{self.public_url}/mute/{self.token(replace(link, channel='', categories=(), topic=topic))}"
+
     def token(self, link: Link) -> str:
         whose = link.handle if link.brand == DEFAULT_BRAND else f"{link.handle}.{link.brand}"
-        fields = "~".join((whose, link.message_id, link.channel, *link.categories))
+        topic = _TOPIC_MARK + base64_encode(link.topic).decode() if link.topic else ""
+        fields = "~".join((whose, link.message_id, link.channel, *link.categories, topic))
         return self._signer.sign(fields.rstrip("~")).decode()
 
     def read(self, token: str) -> Link | None:
@@ -55,4 +63,7 @@ class Links:
         except BadSignature:
             return None
         handle, _, brand = whose.partition(".")
-        return Link(handle, channel, tuple(filter(None, categories)), message_id, brand or DEFAULT_BRAND)
+        topic = ""
+        if categories and categories[0].startswith(_TOPIC_MARK):
+            topic = base64_decode(categories.pop(0).removeprefix(_TOPIC_MARK)).decode()
+        return Link(handle, channel, tuple(filter(None, categories)), message_id, brand or DEFAULT_BRAND, topic)

@@ -11,7 +11,7 @@ from pipeline.delivery.subject_digest import subject_digest
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient
-from pipeline.rules.context import RuleContext
+from pipeline.rules.context import RuleContext, topic_of
 from pipeline.runtime.service import Service
 from templates_store.base.errors import BrokenTemplate, Problem
 from templates_store.base.orm import Json, among, rows
@@ -107,24 +107,38 @@ def render_inputs(conn: Connection, service: Service, contexts: Sequence[RuleCon
             context.live.renderer, message.channel, context.recipient.locale, message.digest
         )
         # A template may have gained secrets since a digest that is now tried again was closed.
-        members = _members(conn, service, events, _references(message), secrets if is_built_in else {}, worn.brand)
+        masked = secrets if is_built_in else {}
+        members = _members(conn, service, events, _references(message), masked, worn.brand, link)
+        topic = _thread_of(message, context.event) if message.digest or context.live.renderer.reads_mute_url else None
         variables = {
             "data": context.event.data if context.event else members[-1].data if members else {},
             "recipient": kept["recipient"],
             "message": {"id": message.id},
-            **_links(service, link),
+            **_links(service, link, topic),
         }
         renderer, frame = _as_kept(context.live.renderer, kept), _frame(frames, message)
         inputs.append(RenderInput(message.channel, renderer, variables, message.digest, members[:-1], frame))
     return inputs
 
 
-def _links(service: Service, link: Link) -> dict[str, str]:
+def _thread_of(message: Message, event: Event | None) -> str | None:
+    return _thread(event) if event else (message.digest or {}).get("topic")
+
+
+def _thread(event: Event) -> str | None:
+    """The topic that its mute link is for. A broadcast's audience is no thread, and its name is not for recipients."""
+    return None if event.broadcast else topic_of(event)
+
+
+def _links(service: Service, link: Link, topic: str | None) -> dict[str, str]:
     # Only a mail's link names its message, which would cost an SMS a quarter of its length.
     message_id = link.message_id if link.channel == "email" else ""
+    preferences_url = service.links.preferences_url(link.handle, message_id, link.brand)
     return {
         "unsubscribe_url": service.links.unsubscribe_url(link),
-        "preferences_url": service.links.preferences_url(link.handle, message_id, link.brand),
+        "preferences_url": preferences_url,
+        # With no thread to mute, an editor's link still leads somewhere useful.
+        "mute_url": service.links.mute_url(link, topic) if topic else preferences_url,
     }
 
 
@@ -153,14 +167,16 @@ def _render_again(conn: Connection, service: Service, message: Message, *, revea
     locale = message.variables["recipient"]["locale"]
     # A built-in digest is sent with its members' secrets masked.
     is_bare = reveal and (not message.digest or _has_own_content(renderer, message.channel, locale, message.digest))
-    members = _members(conn, service, events, references, {} if is_bare else _secret_fields(conn, events), brand)
-    if not members:
-        return None
-    links: dict[str, str] = {"unsubscribe_url": MASK, "preferences_url": MASK}
+    link = None
+    links: dict[str, str] = dict.fromkeys(("unsubscribe_url", "preferences_url", "mute_url"), MASK)
     if reveal and (handle := conn.scalar(select(Recipient.handle).where(Recipient.id == message.recipient_id))):
         overflow = message.digest["categories"] if message.digest and message.digest["kind"] != "template" else None
         categories = overflow or [renderer.document.category or message.template_key]
-        links = _links(service, Link(handle, message.channel, tuple(categories), message.id, message.brand))
+        link = Link(handle, message.channel, tuple(categories), message.id, message.brand)
+        links = _links(service, link, _thread_of(message, events.get(message.event_id or "")))
+    members = _members(conn, service, events, references, {} if is_bare else _secret_fields(conn, events), brand, link)
+    if not members:
+        return None
     variables = {
         "data": members[-1].data,
         "recipient": message.variables["recipient"],
@@ -203,6 +219,7 @@ def _members(
     references: list[Json],
     secrets: dict[str, list[str]],
     brand: Brand | None,
+    link: Link | None,
 ) -> list[DigestMember]:
     """Those whose events are still kept, with the values of each template's `secrets` masked."""
     members = []
@@ -213,5 +230,7 @@ def _members(
             masked = mask_data(data, secrets.get(event.template_key, ()))
             origin = (event.template_key, reference["version"], bool(secrets.get(event.template_key)))
             renderer = renderer.wearing(brand) if brand else renderer
-            members.append(DigestMember(renderer, masked, event.created_at.isoformat(), *origin))
+            topic = _thread(event) if renderer.reads_mute_url else None
+            mute_url = service.links.mute_url(link, topic) if link and topic else ""
+            members.append(DigestMember(renderer, masked, event.created_at.isoformat(), *origin, mute_url))
     return members

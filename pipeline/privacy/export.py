@@ -20,7 +20,9 @@ from pipeline.models.recipients import Device, Recipient, RecipientAlias, Recipi
 from pipeline.models.refusals import RefusedCall, RefusedRecipient
 from pipeline.models.tracking import Suppression
 from pipeline.privacy.erasure import known_addresses
+from pipeline.recipients.consents import consents_of
 from pipeline.recipients.opt_outs import opt_outs_of
+from pipeline.recipients.preferences import RECIPIENT
 from pipeline.recipients.profiles import get_recipient
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
@@ -80,8 +82,18 @@ def _all_but_messages(conn: Connection, recipient: Recipient) -> Json:
     lists = {name: [each._asdict() for each in conn.execute(query)] for name, query in queries.items()}
     following = (each for each in events_to_come(conn, recipient.id) if each.parent_id)
     lists["planned_follow_ups"] = [_picked(each, ("id", "template_key", "send_at")) for each in following]
+    lists["consents"] = [
+        _picked(each, ("category", "channel", "is_in_force"))
+        | _picked(each.change, ("at", "way", "note"))
+        | {"by": _kind_of_actor(each.change)}
+        for each in consents_of(conn, recipient)
+    ]
     lists["address_opt_outs"] = [each._asdict() for each in opt_outs_of(conn, recipient)]
     return {"exported_at": clock.now(), "recipient": _picked(recipient, _RECIPIENT), **lists}
+
+
+def _kind_of_actor(change: RecipientChange) -> str:
+    return change.actor if change.actor == RECIPIENT else "staff" if change.way == "staff" else "the app"
 
 
 def _messages(service: Service, recipient_id: str) -> Iterator[Json]:

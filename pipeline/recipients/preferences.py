@@ -22,6 +22,8 @@ from templates_store.documents.document import KEY_PATTERN, ClockTime
 ANY = "*"
 CATEGORY_LIMIT = 1000
 MUTE_LIMIT = 5000
+MUTE_LINK = "mute_link"
+"""The way of a mute that comes through the link in a mail. No limit refuses it."""
 RECIPIENT = "the recipient"
 """The actor of a change that people make themselves, which their history holds and the audit log does not."""
 
@@ -94,7 +96,7 @@ def change_preferences(conn: Connection, recipient_id: str, patch: Json, origin:
         raise Invalid.of(error) from None
     # A merge may have left them over a limit, which must not keep them from changing anything else.
     for name, limit in (("muted", MUTE_LIMIT), ("digests", CATEGORY_LIMIT)):
-        if len(own.get(name, ())) > max(limit, len(recipient.preferences.get(name, ()))):
+        if origin.way != MUTE_LINK and len(own.get(name, ())) > max(limit, len(recipient.preferences.get(name, ()))):
             raise Invalid.field(name, f"a person can have at most {limit:,}; remove some first")
     # A repeat writes nothing, and must not be answered before the first one is in force.
     note_refusal(conn)

@@ -42,6 +42,11 @@ class Envelope(NamedTuple):
     tracking: Tracking = Tracking()
 
 
+def topic_of(event: Event) -> str | None:
+    """The topic by which it can be muted. A follow-up has its first event's."""
+    return event.follow_up.get("topic") if event.follow_up else event.topic_key
+
+
 @dataclass(slots=True)
 class RuleContext:
     message: Message
@@ -89,9 +94,7 @@ class RuleContext:
     @property
     def topic(self) -> str | None:
         """The one that its event was sent to, or that all the members of a closed digest were."""
-        if self.event and self.event.follow_up:
-            return self.event.follow_up.get("topic")
-        return self.event.topic_key if self.event else (self.message.digest or {}).get("topic")
+        return topic_of(self.event) if self.event else (self.message.digest or {}).get("topic")
 
     @property
     def chosen_digest(self) -> DigestRule | None:

@@ -83,6 +83,7 @@ class Action(Enum):
     TOPIC_EXPORTED = "exported the members of {subject}", About.TOPIC
     TOPIC_MEMBERS_ADDED = "added people to the topic {subject}", About.TOPIC, "New members: {members}"
     TOPIC_MEMBER_REMOVED = "took {subject} out of a topic", About.RECIPIENT, "Topic: {topic}"
+    CATEGORY_SET = "changed who gets the category {subject}", About.TEXT, "Now: {category_kind}"
     CATEGORY_DESCRIBED = "described the category {subject}", About.TEXT, "Language: {locale}", "Name: {name}"
     BROADCAST_CONFIRMED = "confirmed the broadcast {subject}", About.BROADCAST, "To the topic {topic}"
     BROADCAST_RESCHEDULED = (

@@ -14,6 +14,7 @@ from pipeline.models.recipients import Recipient, TopicMember
 from pipeline.models.refusals import RefusedCall
 from pipeline.models.tracking import Suppression
 from pipeline.recipients.profiles import address_keys
+from pipeline.rules.context import topic_of
 from pipeline.rules.rules import Verdict
 from pipeline.runtime.service import Service
 from pipeline.support.fates import Fate, Unsubscribe, fate_of, unsubscribe_from
@@ -69,7 +70,7 @@ def answer(conn: Connection, service: Service, person: Recipient, template_key: 
         [fate_of(conn, service, each) for each in _latest_copies(conn, event, person.id)] if event else [],
         row(conn, refused.where(RefusedCall.template_key == template_key)),
         row(conn, refused.where(RefusedCall.template_key.not_in(published))),
-        outlooks(conn, service, person, template_key, event.topic_key if event else None),
+        outlooks(conn, service, person, template_key, topic_of(event) if event else None),
     )
 
 

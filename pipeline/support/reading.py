@@ -7,9 +7,10 @@ from pipeline.inbox.reading import list_items
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import TopicMember
+from pipeline.rules.context import topic_of
 from pipeline.runtime.service import Service
 from templates_store.base.errors import BrokenTemplate
-from templates_store.base.orm import rows
+from templates_store.base.orm import row, rows
 from templates_store.rendering.renderer import Rendered
 
 INBOX_SHOWN = 5
@@ -32,8 +33,9 @@ def subject_of(conn: Connection, service: Service, message: Message) -> str | No
     return (subject if len(subject) <= SUBJECT_SHOWN else f"{subject[: SUBJECT_SHOWN - 1]}…") or None
 
 
-def topic_of(conn: Connection, message: Message) -> str | None:
-    return conn.scalar(select(Event.topic_key).where(Event.id == message.event_id))
+def topic_of_message(conn: Connection, message: Message) -> str | None:
+    event = row(conn, select(Event).where(Event.id == message.event_id))
+    return topic_of(event) if event else None
 
 
 def latest_in_inbox(conn: Connection, service: Service, recipient_id: str) -> list[tuple[Message, Rendered | None]]:

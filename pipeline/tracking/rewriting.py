@@ -12,8 +12,8 @@ from templates_store.rendering.written_links import AFTER_MARK, MARK, address_in
 # Its tracking URL must fit the 4,094 bytes that gunicorn allows a request's first line.
 LONGEST_TARGET = 2500
 _WEB_ADDRESS = re.compile(r"https?://[^/\\?#]", re.IGNORECASE)
-# Anybody's unsubscribe link, and our preference links by their signature. Either may stand in another URL's query.
-_REFUSAL = re.compile(r"unsubscribe|preferences(?:/|%2f)[\w~.%-]*\.[\w-]{43}")
+# Anybody's unsubscribe link, and our preference and mute links by their signature. Each may be in a URL's query.
+_REFUSAL = re.compile(r"unsubscribe|(?:preferences|mute)(?:/|%2f)[\w~.%-]*\.[\w-]{43}")
 # How far from the end `</body>` is looked for. A pixel that comes after it is loaded all the same.
 _ENDING = 1000
 _PIXEL = '<img src="{}" width="1" height="1" alt="" style="display:block;width:1px;height:1px;border:0">'

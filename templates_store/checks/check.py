@@ -34,6 +34,7 @@ _OTHER_NAMES = {
     "message",
     "unsubscribe_url",
     "preferences_url",
+    "mute_url",
 }
 
 

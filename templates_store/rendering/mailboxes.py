@@ -11,7 +11,7 @@ from templates_store.engine.masking import MASK
 
 LONGEST_NAME = 200
 # A header is copied into replies, bounces and logs, so it gets neither a secret nor a signed link.
-_WITHHELD = ("unsubscribe_url", "preferences_url", "digest")
+_WITHHELD = ("unsubscribe_url", "preferences_url", "mute_url", "digest")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

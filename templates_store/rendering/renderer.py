@@ -69,6 +69,10 @@ class Renderer:
         return "attributes" in self.compiled.model_dump_json()
 
     @cached_property
+    def reads_mute_url(self) -> bool:
+        return "mute_url" in self.compiled.model_dump_json()
+
+    @cached_property
     def refusable(self) -> "Renderer":
         """Renders the same content as mail that is not mandatory, so that its layout offers a way to unsubscribe."""
         return Renderer(self.document.model_copy(update={"mandatory": False}), self.compiled)
@@ -193,6 +197,7 @@ def sample_variables(data: Json, locale: str, digest_count: int | None = None) -
         "message": {"id": "msg_sample"},
         "unsubscribe_url": "https://example.com/unsubscribe",
         "preferences_url": "https://example.com/preferences",
+        "mute_url": "https://example.com/mute",
     }
     if digest_count:
         event = {"data": data, "created_at": SAMPLE_TIME}

@@ -31,7 +31,7 @@ _ELEMENT = re.compile(r"""<(?:a|area|v:\w+)(?=[\s\0])((?:[^<>"']|"[^"]*+"|'[^']*
 _ATTRIBUTE = re.compile(rf"""([^\s\0="'/]++)(?:\s*=\s*({_VALUE}))?""")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|(\w+;))")
 _MAY_BE_WEB = re.compile(r"https?(?::|\{)|\{", re.IGNORECASE)
-_REFUSAL = re.compile(r"unsubscribe|preferences_url", re.IGNORECASE)
+_REFUSAL = re.compile(r"unsubscribe|preferences_url|mute_url", re.IGNORECASE)
 _ADDED_LINE_BREAK = re.compile(r"(\{[{%#][-+]?)\n")
 
 

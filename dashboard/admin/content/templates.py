@@ -12,9 +12,10 @@ from dashboard.admin.content.thumbnails import thumbnail
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
-from dashboard.web.context import actor, service
+from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
 from pipeline.authoring.editing import drafting
+from pipeline.authoring.publishing.admin_rule import needs_admin_to_restore
 from pipeline.authoring.publishing.upgrading import not_upgraded
 from pipeline.base.search_text import read_search
 from templates_store.base.errors import Conflict, Invalid, NotFound
@@ -91,6 +92,8 @@ class TemplatesView(Screen):
             name = template.draft.get("name", key)
             if bool(template.archived_at) == (verb == "archive"):
                 raise Conflict(f"“{name}” has been {verb}d already.")
+            if verb == "restore" and not member().is_admin and (why := needs_admin_to_restore(conn, template)):
+                raise Conflict(f"Only an admin can restore “{name}”, because {why}.")
             drafting.set_archived(conn, key, verb == "archive", actor())
         effect = "are refused" if verb == "archive" else f"are sent with version {template.live_version}"
         flash(f"“{name}” is {verb}d." + (f" New events for it {effect}." if template.live_version else ""), "good")

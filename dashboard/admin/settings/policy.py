@@ -18,7 +18,8 @@ from pipeline.rules.caps import Cap, get_caps
 from templates_store.base.durations import parse_duration
 from templates_store.documents.channels import CHANNELS, Channel
 
-ROWS = [(f"count{number or ''}", f"per{number or ''}") for number in range(CAPS_PER_CHANNEL)]
+ROWS = [tuple(f"{name}{number or ''}" for name in ("count", "per", "overflow")) for number in range(CAPS_PER_CHANNEL)]
+OVERFLOWS = {"digest": "Goes as one digest", "wait": "Waits its turn", "skip": "Is skipped"}
 
 
 class Period(fields.Text):
@@ -34,22 +35,27 @@ class ChannelCaps(Form):
     all_caps = fields.Hidden()
 
     @property
-    def rows(self) -> list[tuple[fields.Field, fields.Field]]:
-        return [(self[count], self[per]) for count, per in ROWS]
+    def rows(self) -> list[tuple[fields.Field, ...]]:
+        return [tuple(self[name] for name in names) for names in ROWS]
 
     @property
     def caps(self) -> list[Cap]:
-        return [Cap(count=count.data, per=per.data) for count, per in self.rows if count.data]
+        return [
+            Cap(count=count.data, per=per.data, overflow=overflow.data or "digest")
+            for count, per, overflow in self.rows
+            if count.data
+        ]
 
     def validate(self) -> bool:
-        for count, per in self.rows:
+        for count, per, _ in self.rows:
             count.required = per.required = bool(count.text.strip() or per.text.strip())
         return bool(super().validate())
 
 
 CapsForm = ChannelCaps.with_fields(
-    {count: fields.Number("At most", least=1, most=100_000, placeholder="Messages") for count, _ in ROWS}
-    | {per: Period("In any", placeholder="30m, 1h or 7d") for _, per in ROWS}
+    {count: fields.Number("At most", least=1, most=100_000, placeholder="Messages") for count, _, _ in ROWS}
+    | {per: Period("In any", placeholder="30m, 1h or 7d") for _, per, _ in ROWS}
+    | {overflow: fields.Select("The rest", OVERFLOWS, default="digest") for _, _, overflow in ROWS}
 )
 
 
@@ -76,6 +82,7 @@ class PolicyView(Screen):
             caps=caps,
             by_channel=by_channel,
             trials=trials,
+            overflows=OVERFLOWS,
             rates={name: getattr(settings, f"{name}_rate") for name, spec in PROVIDER_SPECS.items() if spec.has_rate},
             allow_list=settings.allow_list,
         )
@@ -98,10 +105,11 @@ class PolicyView(Screen):
 
 def _values(caps: Sequence[Cap]) -> dict[str, object]:
     values: dict[str, object] = {"all_caps": _in_words(caps)}
-    for (count, per), cap in zip(ROWS, caps, strict=False):
-        values |= {count: cap.count, per: cap.per}
+    for (count, per, overflow), cap in zip(ROWS, caps, strict=False):
+        values |= {count: cap.count, per: cap.per, overflow: cap.overflow}
     return values
 
 
 def _in_words(caps: Sequence[Cap]) -> str:
-    return " and ".join(f"a cap of {cap.count:,} in {cap.per}" for cap in caps) or "no cap"
+    endings = {"digest": "", "wait": " over which messages wait", "skip": " over which messages are skipped"}
+    return " and ".join(f"a cap of {cap.count:,} in {cap.per}{endings[cap.overflow]}" for cap in caps) or "no cap"

@@ -23,7 +23,7 @@ from pipeline.support import resending
 from pipeline.support.answers import outlooks
 from pipeline.support.fates import changes_through, fate_of
 from pipeline.support.reach import reach_on
-from pipeline.support.reading import readable_content, topic_of
+from pipeline.support.reading import readable_content, topic_of_message
 from templates_store.base.orm import Json
 from templates_store.store.drafts import template_names
 
@@ -93,7 +93,7 @@ def _about(conn: Connection, message: Message) -> Json:
     person = find_recipients(conn, [message.recipient_id or ""]).get(message.recipient_id or "")
     obstacle = resending.obstacle_to_resending(conn, message)
     fate = fate_of(conn, service(), message)
-    topic = topic_of(conn, message)
+    topic = topic_of_message(conn, message)
     outlook = outlooks(conn, service(), person, message.template_key, topic).get(message.channel) if person else None
     # The members of a digest that was sent again are those of the original.
     held = MessageFilter(digest=(message.digest or {}).get("original", message.id))

@@ -30,6 +30,7 @@ def send_test(
     links = {
         "unsubscribe_url": service.links.unsubscribe_url(Link(NOBODY, brand=worn)),
         "preferences_url": service.links.preferences_url(NOBODY, brand=worn),
+        "mute_url": service.links.mute_url(Link(NOBODY, brand=worn), "test"),
     }
     variables = sample_variables(document.sample, locale, digest_count) | links
     renderer = part_renderer(document, shared, to.channel, locale)

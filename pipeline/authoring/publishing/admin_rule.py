@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from pipeline.recipients.category_flags import get_flags
 from templates_store.base.models import Template
 from templates_store.documents.brand_records import load_brands
 from templates_store.documents.document import Document, parse_document
@@ -22,11 +23,33 @@ def needs_admin(conn: Connection, template: Template, document: Document) -> str
         return "it changes the sender"
     if _changes_sender(live.reply_addresses() if live else {}, document.reply_addresses()):
         return "it changes the reply address"
+    if reason := _category_reason(conn, template.key, live, document):
+        return reason
     before = live.brand if live else None
     if document.brand != before:
         brands = load_brands(conn)
         if brands.worn(document.brand).brand.senders != brands.worn(before).brand.senders:
             return "it changes to a brand with another sender"
+    return None
+
+
+def needs_admin_to_restore(conn: Connection, template: Template) -> str | None:
+    """Its category may have been hidden while it was archived."""
+    if template.live_version is None:
+        return None
+    live = parse_document(get_version(conn, template.key, template.live_version).document)
+    return _category_reason(conn, template.key, None, live)
+
+
+def _category_reason(conn: Connection, key: str, live: Document | None, document: Document) -> str | None:
+    before, after = (live.category or key) if live else None, document.category or key
+    if before == after:
+        return None
+    flags = get_flags(conn)
+    if before in flags.opt_in:
+        return f"it moves the template out of the opt-in category {before}"
+    if after in flags.hidden and not document.mandatory:
+        return f"it puts optional mail into the hidden category {after}"
     return None
 
 

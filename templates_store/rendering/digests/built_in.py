@@ -33,6 +33,8 @@ class DigestMember:
     template_key: str = ""
     version: int = 0
     has_secrets: bool = False
+    mute_url: str = ""
+    """The link for its own thread, if it has one and the digest is not masked."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class BuiltInDigest:
 
     def _mail(self, locale: str, words: DigestWords) -> Rendered:
         assert self.frame
-        scale = Scale((self.variables["unsubscribe_url"], self.variables["preferences_url"]))
+        mute_urls = {self._variables_of(member)["mute_url"] for member in self.members}
+        scale = Scale((self.variables["unsubscribe_url"], self.variables["preferences_url"], *mute_urls))
         entries, heading = [self._entry(member, scale) for member in self.members], words.heading(self.count)
         preheader = shortened(" · ".join(entry.subject for entry in entries), LONGEST_PREHEADER)
         events = [{"data": member.data, "created_at": member.created_at} for member in self.members]
@@ -107,9 +110,14 @@ class BuiltInDigest:
         sender = senders.pop() if len(senders) == 1 else written and split_mailbox(written)[1]
         return sender, reply_addresses.pop() if len(reply_addresses) == 1 else None
 
+    def _variables_of(self, member: DigestMember) -> Json:
+        # Only a mail has room for a link to each thread.
+        mute_url = (self.channel == "email" and member.mute_url) or self.variables["preferences_url"]
+        return self.variables | {"data": member.data, "mute_url": mute_url}
+
     def _entry(self, member: DigestMember, scale: Scale) -> DigestEntry:
         try:
-            variables = self.variables | {"data": member.data}
+            variables = self._variables_of(member)
             return entry_of(member.renderer, variables["recipient"]["locale"], variables, scale)
         except BrokenTemplate:
             return DigestEntry.of(_name(member), "", "", scale)
@@ -133,7 +141,7 @@ class BuiltInDigest:
         return fields | {"body": self._listed(lines, most, words)}
 
     def _fields(self, member: DigestMember, most: int) -> dict[str, str]:
-        variables = self.variables | {"data": member.data}
+        variables = self._variables_of(member)
         try:
             fields = member.renderer.render(self.channel, variables["recipient"]["locale"], variables).fields
         except BrokenTemplate:
