@@ -25,6 +25,7 @@ from dashboard.api import (
     suppressions,
     templates,
     testing,
+    topics,
 )
 from dashboard.api.common import Error
 
@@ -50,6 +51,7 @@ BLUEPRINTS = [
     suppressions.api,
     templates.api,
     testing.api,
+    topics.api,
 ]
 
 

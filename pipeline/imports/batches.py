@@ -10,6 +10,7 @@ from pipeline.imports.job import ImportJob, RowResult
 from pipeline.imports.people import PeopleBatch
 from pipeline.imports.records import Row
 from pipeline.imports.suppressions import SuppressionBatch
+from pipeline.recipients.topics import refuse_segment
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 
@@ -52,6 +53,7 @@ class ImportCounts:
 
 def record_import(conn: Connection, job: ImportJob, size: int) -> None:
     """Audits an import. Call it before the first row, so that an interrupted import is on record too."""
+    refuse_segment(conn, job.topic)
     answers = []
     for index, meanings in job.answers.items():
         said = ", ".join(f"“{value}” {answer.replace('_', ' ')}" for value, answer in meanings.items())

@@ -7,12 +7,14 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import Connection, select, tuple_
 
 from pipeline.base.db import Database, batches
 from pipeline.imports.cells import as_text
-from pipeline.models.recipients import Recipient, Topic, TopicMember
+from pipeline.models.recipients import Recipient, Topic
 from pipeline.models.tracking import Suppression
+from pipeline.recipients.membership import members_after
+from pipeline.recipients.profiles import find_recipients
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import NotFound
@@ -64,20 +66,21 @@ def export_suppressions(db: Database, actor: str) -> Iterator[Sequence[str | Non
 
 def _recipients(db: Database, topic: str) -> Iterator[Sequence[str | None]]:
     yield (*RECIPIENT_COLUMNS, "attributes")
-    key = TopicMember.recipient_id if topic else Recipient.id
-    query = select(Recipient).order_by(key).limit(PAGE)
-    if topic:
-        query = query.join(TopicMember).where(TopicMember.topic_key == topic)
-    last = ""
-    while True:
+    after: str | None = ""
+    while after is not None:
         with db.read() as conn:
-            page = rows(conn, query.where(key > last))
-        if not page:
-            return
+            page, after = _page(conn, topic, after)
         for each in page:
             attributes = json.dumps(each.attributes, ensure_ascii=False) if each.attributes else ""
             yield (*(getattr(each, name) for name in RECIPIENT_COLUMNS), attributes)
-        last = page[-1].id
+
+
+def _page(conn: Connection, topic: str, after: str) -> tuple[list[Recipient], str | None]:
+    if topic:
+        members = members_after(conn, topic, after, PAGE)
+        return list(find_recipients(conn, members.ids).values()), members.until
+    page = rows(conn, select(Recipient).where(Recipient.id > after).order_by(Recipient.id).limit(PAGE))
+    return page, page[-1].id if page else None
 
 
 def _suppressions(db: Database) -> Iterator[Sequence[str | None]]:

@@ -20,7 +20,7 @@ from pipeline.recipients.aliases import resolve_aliases
 from pipeline.recipients.erased_addresses import erased_among, hold_erasures
 from pipeline.recipients.profiles import ATTRIBUTES_LIMIT, Origin, Person, find_recipients, save_people
 from pipeline.recipients.suppressions import Evidence, suppress_all
-from pipeline.recipients.topics import join_topic
+from pipeline.recipients.topics import join_topic, refuse_segment
 from templates_store.base.orm import Json
 
 _ADDRESSES = {"email": "e-mail address", "phone": "phone number"}
@@ -68,6 +68,8 @@ class PeopleBatch:
         self._heirs: dict[str, set[str]] = defaultdict(set)
 
     def preview(self, conn: Connection) -> list[RowResult]:
+        if self._job.topic:
+            refuse_segment(conn, self._job.topic)
         self._load(conn, lock=False)
         return [self._result(row) for row in self._rows]
 

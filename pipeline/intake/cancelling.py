@@ -1,16 +1,18 @@
 """Cancels events, and counts exactly how many messages that stopped and how many had already gone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, exists, func, select, union_all, update
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, case, exists, func, select, union_all, update
 from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.base.db import batches
 from pipeline.intake.events import FAN_OUT
+from pipeline.intake.fan_out import next_chunk
+from pipeline.intake.narrowing import IS_NARROWED
 from pipeline.messages.changes import MessageChange, apply_changes, lock_messages
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.models.events import Addressee, Event
@@ -19,7 +21,7 @@ from pipeline.models.recipients import Device, Recipient, TopicMember
 from pipeline.models.status import TAKEN, becomes
 from pipeline.recipients.devices import reachable_on
 from pipeline.runtime.service import Service
-from templates_store.base.orm import Json
+from templates_store.base.orm import Json, rows
 from templates_store.documents.channels import DEVICE_CHANNELS
 
 GONE = ("sending", "digested", "unknown", *TAKEN)
@@ -50,13 +52,18 @@ def cancel(service: Service, which: ColumnElement[bool]) -> Cancellation:
         _skip_waiting(service, ids)
     with service.db.read() as conn:
         return Cancellation(
-            sum(conn.scalar(select(count)) or 0 for count in _counts_of_cancelled(plans)),
+            sum(_count_stopped(conn, ids, channels) for ids, channels in _by_channels(plans)),
             sum(conn.scalar(select(_stored(ids, Message.status.in_(GONE)))) or 0 for ids in batches(covered)),
         )
 
 
-def messages_to_come(event_ids: Collection[str], channels: Collection[str]) -> ColumnElement[int]:
-    """How many messages the fan-out has yet to make of these events, which all use these channels."""
+def messages_to_come(
+    event_ids: Collection[str], channels: Collection[str], uncounted: Collection[str] = ()
+) -> ColumnElement[int]:
+    """How many messages the fan-out has yet to make of these events, which all use these channels.
+
+    It knows no segment's members and no narrowing. It leaves out whom the `uncounted` events have yet to reach.
+    """
     ours = select(Event.id, Event.parent_id, Event.cursor).where(Event.id.in_(event_ids), Event.fanned_out_at.is_(None))
     pending = ours.subquery()
     # A follow-up goes to those whom its parent has reached, and to those whom its parent has yet to reach.
@@ -67,13 +74,19 @@ def messages_to_come(event_ids: Collection[str], channels: Collection[str]) -> C
         .where(Message.recipient_id > pending.c.cursor)
         .distinct()
     )
-    ahead = [each.join(pending, source == Event.id).add_columns(pending.c.id) for each in _audience_ahead()]
+    ahead = [
+        each.join(pending, source == Event.id).where(Event.id.not_in(uncounted)).add_columns(pending.c.id)
+        for each in _audience_ahead()
+    ]
     everybody = union_all(reached, *ahead).subquery()
     own = aliased(Addressee)
     is_left_out = exists().where(
         own.event_id == everybody.c.id, own.recipient_id == everybody.c.recipient_id, own.excluded
     )
-    people = select(everybody.c.recipient_id).where(~is_left_out).subquery()
+    return _messages_for(select(everybody.c.recipient_id).where(~is_left_out).subquery(), channels)
+
+
+def _messages_for(people: Subquery, channels: Collection[str]) -> ColumnElement[int]:
     each: Any = len(channels)
     for channel in set(channels).intersection(DEVICE_CHANNELS):
         in_use = (Device.recipient_id == people.c.recipient_id, *reachable_on(channel))
@@ -121,14 +134,40 @@ def _skip_waiting(service: Service, event_ids: list[str]) -> None:
                 )
 
 
-def _counts_of_cancelled(plans: dict[str, Json]) -> Iterator[ColumnElement[int]]:
-    """Expressions that count the stopped messages. Each is one statement, so no chunk is counted twice."""
+def _by_channels(plans: dict[str, Json]) -> Iterator[tuple[list[str], tuple[str, ...]]]:
     alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for event_id, plan in plans.items():
         alike[tuple(rule.channel for rule in DeliveryPlan.model_validate(plan).channels)].append(event_id)
     for channels, event_ids in alike.items():
         for ids in batches(event_ids):
-            yield _stored(ids, Message.reason == "cancelled") + messages_to_come(ids, channels)
+            yield ids, channels
+
+
+def _count_stopped(conn: Connection, event_ids: list[str], channels: Collection[str]) -> int:
+    """The rows and the fan-outs' cursors are read in one statement, so no chunk is counted twice."""
+    pending = select(func.coalesce(Event.parent_id, Event.id)).where(Event.fanned_out_at.is_(None))
+    sources = Counter(conn.scalars(pending.where(Event.id.in_(event_ids))))
+    unfinished = select(Event).where(Event.id.in_(sources), Event.fanned_out_at.is_(None), IS_NARROWED)
+    while True:
+        narrowed = rows(conn, unfinished)
+        known = messages_to_come(event_ids, channels, [each.id for each in narrowed])
+        at = (select(Event.cursor).where(Event.id == each.id).scalar_subquery() for each in narrowed)
+        count, *cursors = conn.execute(select(_stored(event_ids, Message.reason == "cancelled") + known, *at)).one()
+        for event, cursor in zip(narrowed, cursors, strict=True):
+            count += sources[event.id] * _messages_after(conn, event, cursor, channels)
+        # A fan-out that has finished meanwhile has dropped its cursor and its addressees, but has all its rows.
+        if not narrowed or len(rows(conn, unfinished)) == len(narrowed):
+            return int(count)
+
+
+def _messages_after(conn: Connection, event: Event, cursor: str, channels: Collection[str]) -> int:
+    count, is_done = 0, False
+    while not is_done:
+        chunk = next_chunk(conn, event, cursor)
+        people = select(Recipient.id.label("recipient_id")).where(Recipient.id.in_(chunk.pinned)).subquery()
+        count += conn.scalar(select(_messages_for(people, channels))) or 0
+        cursor, is_done = chunk.cursor, chunk.last
+    return count
 
 
 def _stored(event_ids: list[str], condition: ColumnElement[bool]) -> ColumnElement[int]:

@@ -24,6 +24,8 @@ class Chunk:
     """For each recipient id, the addresses that the call gave."""
     cursor: str
     last: bool
+    judged: int = 0
+    """How many recipients were read to find those who fit a segment."""
 
 
 def already_reached(conn: Connection, event_id: str, ids: Collection[str]) -> set[str]:

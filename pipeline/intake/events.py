@@ -31,6 +31,7 @@ from pipeline.runtime.service import Service
 from templates_store.base.errors import Conflict, Invalid, TooLarge, UserError
 from templates_store.base.orm import Json, among
 from templates_store.base.prepared import Prepared
+from templates_store.conditions.schema import Condition
 from templates_store.documents.brand_records import brand_exists
 from templates_store.documents.channels import ADDRESS_FIELDS
 from templates_store.engine.required_fields import missing_paths
@@ -64,6 +65,7 @@ class EventRequest(BaseModel):
     )
     topic: TopicKey | None = None
     excluded: list[RecipientId] | None = Field(None, alias="except", max_length=AUDIENCE_LIMIT)
+    where: Condition | None = Field(None, description="Of the audience, only those who fit when it is fanned out.")
     send_at: Moment | None = None
     expires_at: Moment | None = None
     cancel_key: RecipientId | None = None
@@ -189,6 +191,7 @@ def _event_row(submission: Submission, live: LiveTemplate, actor: str, broadcast
         "plan": DeliveryPlan.of(live.document).model_dump(mode="json", exclude_defaults=True),
         "priority": PRIORITIES["bulk" if broadcast else live.document.priority],
         "topic_key": call.topic,
+        "condition": call.where or None,
         "broadcast": broadcast,
         "actor": actor,
         "idempotency_key": idempotency_key and idempotency_key.key,

@@ -14,6 +14,8 @@ from pipeline.intake import storm
 from pipeline.intake.chunks import Chunk, already_reached
 from pipeline.intake.fan_out_faults import DOING, fan_out_isolating, put_event_off
 from pipeline.intake.follow_ups import parents_audience, ready_to_fan_out, release_follow_ups, skip_stopped
+from pipeline.intake.local_time import starts_at
+from pipeline.intake.narrowing import left_out
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
 from pipeline.messages.plan import DeliveryPlan
@@ -22,11 +24,13 @@ from pipeline.messages.routing import STANDING_BY
 from pipeline.messages.timelines import ENTERED, funnel_place, opens_funnel
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device, Recipient, TopicMember
+from pipeline.models.recipients import Device, Recipient
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.registry import DEVICE_PROVIDERS
 from pipeline.recipients.aliases import resolve_aliases, with_aliases
+from pipeline.recipients.membership import members_after
 from pipeline.recipients.profiles import find_recipients, hold_recipients
+from pipeline.recipients.segments import MOST_READ, Members
 from pipeline.runtime.service import Service
 from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json, among, rows
@@ -49,12 +53,6 @@ _ADDRESSEES = (
     select(Addressee)
     .where(Addressee.event_id == bindparam("event_id"), Addressee.recipient_id > bindparam("cursor"))
     .order_by(Addressee.recipient_id)
-    .limit(CHUNK)
-)
-_MEMBERS = (
-    select(TopicMember.recipient_id)
-    .where(TopicMember.topic_key == bindparam("topic_key"), TopicMember.recipient_id > bindparam("cursor"))
-    .order_by(TopicMember.recipient_id)
     .limit(CHUNK)
 )
 _EXCLUDED = select(Addressee.recipient_id).where(
@@ -104,14 +102,18 @@ def _fan_out_one_by_one(service: Service) -> None:
 
 
 def next_chunk(conn: Connection, event: Event, cursor: str) -> Chunk:
-    place = {"event_id": event.id, "topic_key": event.topic_key, "cursor": cursor}
-    named = {each.recipient_id: each for each in rows(conn, _ADDRESSEES, place)}
-    members = conn.scalars(_MEMBERS, place).all() if event.topic_key else []
+    named = {each.recipient_id: each for each in rows(conn, _ADDRESSEES, {"event_id": event.id, "cursor": cursor})}
+    members, until, judged = (
+        members_after(conn, event.topic_key, cursor, CHUNK) if event.topic_key else Members([], None)
+    )
     if event.parent_id:
         members = parents_audience(conn, event, cursor, CHUNK)
-    ids = sorted({*named, *members})[:CHUNK]
-    pinned = {id: named[id].pinned if id in named else {} for id in ids if id not in named or not named[id].excluded}
-    return Chunk(event, pinned, ids[-1] if ids else cursor, len(ids) < CHUNK)
+    # The search for a segment's members may stop short of a full chunk, and nobody beyond it may go yet.
+    ids = sorted(each for each in {*named, *members} if until is None or each <= until)[:CHUNK]
+    end = ids[-1] if len(ids) == CHUNK else until
+    excluded = left_out(conn, event, ids).union(id for id in named if named[id].excluded)
+    pinned = {id: named[id].pinned if id in named else {} for id in ids if id not in excluded}
+    return Chunk(event, pinned, end or (ids[-1] if ids else cursor), end is None, judged)
 
 
 def _next_chunks(conn: Connection, due: list[Event]) -> list[Chunk]:
@@ -121,6 +123,8 @@ def _next_chunks(conn: Connection, due: list[Event]) -> list[Chunk]:
         if chunks and (event.priority > chunks[0].event.priority or sum(len(each.pinned) for each in chunks) >= CHUNK):
             break
         chunks.append(next_chunk(conn, event, event.cursor))
+        if sum(each.judged for each in chunks) >= MOST_READ:
+            break
     return chunks
 
 
@@ -198,18 +202,22 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
 def _messages(
     chunk: Chunk, plan: DeliveryPlan, recipients: dict[str, Recipient], devices: dict[str, list[Device]], now: datetime
 ) -> Iterator[Message]:
-    shared = [_shared_values(chunk.event, plan, step, now) for step in range(len(plan.channels))]
+    event = chunk.event
+    by_zone: dict[str | None, list[Json]] = {}
     for recipient_id, pinned in chunk.pinned.items():
         if recipient := recipients.get(recipient_id):
-            for values in shared:
+            if (zone := recipient.timezone if event.local_time else None) not in by_zone:
+                start = starts_at(event, zone)
+                by_zone[zone] = [_shared_values(event, plan, step, start, now) for step in range(len(plan.channels))]
+            for values in by_zone[zone]:
                 for destination in _destinations(values["channel"], recipient, pinned, devices):
                     yield Message(id=new_id("msg"), recipient_id=recipient_id, **values, **destination)
 
 
-def _shared_values(event: Event, plan: DeliveryPlan, step: int, now: datetime) -> Json:
+def _shared_values(event: Event, plan: DeliveryPlan, step: int, start: datetime, now: datetime) -> Json:
     rule = plan.channels[step]
     # From the event's own time, so that a late fan-out extends nothing.
-    ready_at = event.send_at + parse_duration(rule.after or "0s")
+    ready_at = start + parse_duration(rule.after or "0s")
     state = becomes("waiting", "scheduled" if ready_at > now else "queued")
     is_routed = plan.routing == "first" and len(plan.channels) > 1
     if is_routed and step:

@@ -5,9 +5,11 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from pipeline.base.db import batches
+from pipeline.intake.narrowing import GOES_TO_SEGMENT, left_out
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import TopicMember
+from pipeline.recipients.membership import members_among
 from templates_store.base.orm import rows
 
 
@@ -25,6 +27,10 @@ def events_to_come(conn: Connection, recipient_id: str) -> list[Event]:
         *_ahead(conn, recipient_id, Event.id.in_(named) & _is_pending()),
         *_ahead(conn, recipient_id, Event.topic_key.in_(topics) & Event.fanned_out_at.is_(None)),
     ]
+    to_segments = _ahead(conn, recipient_id, GOES_TO_SEGMENT & Event.fanned_out_at.is_(None))
+    fitted = {key for key in {each.topic_key for each in to_segments} if members_among(conn, key or "", [recipient_id])}
+    firsts += [each for each in to_segments if each.topic_key in fitted]
+    firsts = [each for each in firsts if not left_out(conn, each, [recipient_id])]
     later = _ahead(conn, recipient_id, pending_follow_ups_of([recipient_id]))
     for ids in batches(each.id for each in firsts if each.has_follow_ups):
         later += _ahead(conn, recipient_id, Event.parent_id.in_(ids) & _is_pending())
@@ -37,6 +43,6 @@ def _is_pending() -> ColumnElement[bool]:
 
 
 def _ahead(conn: Connection, recipient_id: str, which: ColumnElement[bool]) -> list[Event]:
-    left_out = select(Addressee.event_id).where(Addressee.recipient_id == recipient_id, Addressee.excluded)
-    ahead = (Event.cursor < recipient_id, Event.cancelled_at.is_(None), Event.id.not_in(left_out))
+    excluding = select(Addressee.event_id).where(Addressee.recipient_id == recipient_id, Addressee.excluded)
+    ahead = (Event.cursor < recipient_id, Event.cancelled_at.is_(None), Event.id.not_in(excluding))
     return rows(conn, select(Event).where(which, *ahead))

@@ -34,6 +34,9 @@ class Event(Base):
     plan: Mapped[Json]
     priority: Mapped[int]
     topic_key: Mapped[Key | None]
+    # Its `where`, and a topic whose members it leaves out.
+    condition: Mapped[list[Json] | None]
+    except_topic_key: Mapped[Key | None]
     broadcast: Mapped[bool] = mapped_column(default=False)
     actor: Mapped[str]
     idempotency_key: Mapped[Key | None] = mapped_column(unique=True)
@@ -41,6 +44,8 @@ class Event(Base):
     cancel_key: Mapped[Key | None]
     created_at: Mapped[datetime]
     send_at: Mapped[datetime]
+    # An `intake.local_time.LocalTime`, if it goes by each recipient's own clock.
+    local_time: Mapped[Json | None]
     expires_at: Mapped[datetime | None]
     cancelled_at: Mapped[datetime | None]
 

@@ -90,10 +90,13 @@ class Device(Base):
 
 class Topic(Base):
     __tablename__ = "topics"
+    __table_args__ = (partial_index("ix_topics_segments", "condition IS NOT NULL", "key"),)
 
     key: Mapped[Key] = mapped_column(primary_key=True)
     name: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(index=True)
+    # A segment's `where`. A segment has no rows in `topic_members`.
+    condition: Mapped[list[Json] | None]
 
 
 class TopicMember(Base):

@@ -16,7 +16,10 @@ def count_people(conn: Connection, *conditions: Condition) -> int:
 
 
 def count_people_in(conn: Connection, queues: list[Queue]) -> int:
-    """Counts the people who wait in these queues. An event that is not fanned out yet counts by its audience."""
+    """Counts the people who wait in these queues. An event that is not fanned out yet counts by its audience.
+
+    Finding a segment's members takes too long for a check, so they count once their messages are made.
+    """
     queries: list[Select[str]] = []
     for queue in queues:
         if queue.name == EVENTS:

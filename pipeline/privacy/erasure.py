@@ -8,6 +8,7 @@ from pipeline.base import clock
 from pipeline.base.addresses import address_hash, search_key
 from pipeline.base.db import batches
 from pipeline.intake.app_keys import hashed_key
+from pipeline.intake.narrowing import GOES_TO_SEGMENT
 from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.attachments import delete_unused
 from pipeline.messages.changes import change_some
@@ -97,7 +98,7 @@ def _hold_fan_outs(conn: Connection, recipient_id: str) -> Sequence[str]:
     named = select(Addressee.event_id).where(Addressee.recipient_id == recipient_id)
     topics = select(TopicMember.topic_key).where(TopicMember.recipient_id == recipient_id)
     theirs = select(Event.id).where(
-        Event.fanned_out_at.is_(None), or_(Event.id.in_(named), Event.topic_key.in_(topics))
+        Event.fanned_out_at.is_(None), or_(Event.id.in_(named), Event.topic_key.in_(topics), GOES_TO_SEGMENT)
     )
     conn.execute(theirs.order_by(Event.id).with_for_update(key_share=True))
     following = select(Event.id).where(pending_follow_ups_of([recipient_id]))
@@ -142,7 +143,7 @@ def _forget_in_events(
     alone = select(Event.id).where(Event.id.in_(event_ids), ~Event.broadcast, settled, ~others.exists())
     emptied = list(conn.scalars(alone.where(~awaited.exists())))
     emptied += conn.scalars(select(Event.id).where(Event.parent_id.in_(emptied)))
-    empty: Json = {"data": {}, "earlier_data": [], "attachments": None, "cancel_key": None}
+    empty: Json = {"data": {}, "earlier_data": [], "attachments": None, "cancel_key": None, "condition": None}
     conn.execute(update(Event).where(Event.id.in_(emptied)).values(cancelled_at=clock.now(), **empty))
     theirs = EventReference.event_id.in_(event_ids)
     references = conn.execute(select(EventReference.search_key, EventReference.text).where(theirs))
@@ -166,17 +167,18 @@ def _hash_keys(conn: Connection, event_ids: list[str]) -> None:
 def _redact_data(conn: Connection, event_ids: list[str], mentions: Mentions) -> None:
     """Spares an event that is still going out, since others must get what the app wrote."""
     going_out = select(Message.id).where(Message.event_id == Event.id, Message.status.in_(UNFINISHED)).exists()
-    suspects = select(Event.id, Event.data, Event.earlier_data, Event.attachments).where(
+    suspects = select(Event.id, Event.data, Event.earlier_data, Event.attachments, Event.condition).where(
         Event.id.in_(event_ids),
         Event.fanned_out_at.is_not(None),
         ~going_out,
-        or_(*map(mentions.may_be_in, (Event.data, Event.earlier_data, Event.attachments))),
+        or_(*map(mentions.may_be_in, (Event.data, Event.earlier_data, Event.attachments, Event.condition))),
     )
-    for event_id, data, earlier, files in conn.execute(
+    for event_id, data, earlier, files, where in conn.execute(
         suspects.order_by(Event.id).with_for_update(key_share=True)
     ).all():
         renamed = files and [each | {"name": mentions.redacted(each["name"])} for each in files]
         clean = {"data": mentions.redacted(data), "earlier_data": mentions.redacted(earlier), "attachments": renamed}
+        clean["condition"] = mentions.redacted(where)
         conn.execute(update(Event).where(Event.id == event_id).values(clean))
 
 

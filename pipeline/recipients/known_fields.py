@@ -10,8 +10,11 @@ from sqlalchemy import Connection, Text, cast, select
 
 from pipeline.base.addresses import search_key
 from pipeline.models.recipients import Recipient
+from pipeline.recipients.segments import count_exactly
+from templates_store.base.errors import Invalid
 from templates_store.base.orm import Json
-from templates_store.conditions.schema import ATTRIBUTES, PROFILE_FIELDS
+from templates_store.base.spelling import is_slip
+from templates_store.conditions.schema import ATTRIBUTES, PROFILE_FIELDS, fields_of
 from templates_store.conditions.values import is_missing, read_date, read_number, read_text, read_yes_no
 
 SAMPLE = 2000
@@ -56,6 +59,20 @@ def known_fields(conn: Connection) -> list[KnownField]:
         KnownField(field, "date" if field == "recipient.created_at" else "text", _common(field, people[field]))
         for field in PROFILE_FIELDS
     ]
+
+
+def refuse_misspelt(conn: Connection, condition: list[Json]) -> None:
+    """Refuses an attribute that nobody has, if it is one slip away from one that people do have.
+
+    Any other is let through, since a segment may be made before the app sends its attribute.
+    """
+    asked = [field for field in fields_of(condition) if field.startswith(ATTRIBUTES)]
+    known = [each.field for each in known_fields(conn)] if asked else []
+    for field in (each for each in asked if each not in known):
+        name = field.removeprefix(ATTRIBUTES)
+        meant = [each for each in known if each.startswith(ATTRIBUTES) and is_slip(name, each.removeprefix(ATTRIBUTES))]
+        if meant and not count_exactly(conn, [{"field": field, "op": "exists"}]):
+            raise Invalid.field("where", f"no recipient has `{field}`: did you mean `{meant[0]}`?")
 
 
 def _sample(conn: Connection) -> Iterator[tuple[str | None, str | None, Json]]:

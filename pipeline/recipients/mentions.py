@@ -14,7 +14,7 @@ from pipeline.models.alerts import Alert, CheckState
 from pipeline.models.imports import Import, ImportChunk
 from pipeline.models.incidents import PastPause
 from pipeline.models.operations import Circuit, Pause, Task
-from pipeline.models.recipients import RecipientChange
+from pipeline.models.recipients import RecipientChange, Topic
 from pipeline.models.refusals import RefusedCall
 from pipeline.models.tracking import Suppression
 from templates_store.base.orm import Json
@@ -38,6 +38,7 @@ _FREE_TEXT = (
     Suppression.note,
     Task.error,
     Task.state,
+    Topic.condition,
     CheckState.error,
     CheckState.memory,
 )

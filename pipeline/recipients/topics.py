@@ -1,4 +1,7 @@
-"""Topics: named sets of recipients. Adding the first member creates the topic."""
+"""Topics: named sets of recipients. Adding the first member creates the topic.
+
+A topic with a condition is a segment, to which nobody can be added. `membership.py` reads both kinds.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
@@ -18,7 +21,8 @@ from pipeline.recipients.profiles import IdText, Origin, Person, RecipientId, ch
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import Conflict, Invalid, NotFound
-from templates_store.base.orm import row, rows, upsert
+from templates_store.base.orm import Json, row, rows, upsert
+from templates_store.conditions.sentences import describe
 
 AUDIENCE_LIMIT = 10_000
 NAME_LIMIT = 200
@@ -43,6 +47,7 @@ def add_members(conn: Connection, topic_key: str, people: Sequence[Person], orig
 
 def join_topic(conn: Connection, topic_key: str, recipient_ids: Iterable[str]) -> None:
     conn.execute(upsert(conn, Topic).values(key=topic_key, created_at=clock.now()).on_conflict_do_nothing())
+    refuse_segment(conn, topic_key)
     given = set(recipient_ids)
     aliases = resolve_aliases(conn, given)
     ids = sorted({aliases.get(each, each) for each in given})
@@ -53,7 +58,17 @@ def join_topic(conn: Connection, topic_key: str, recipient_ids: Iterable[str]) -
 def remove_member(conn: Connection, topic_key: str, recipient_id: str) -> bool:
     """Returns whether they were a member."""
     this = delete(TopicMember).filter_by(topic_key=topic_key, recipient_id=resolve_alias(conn, recipient_id))
+    refuse_segment(conn, topic_key)
     return conn.execute(this).rowcount > 0
+
+
+def refuse_segment(conn: Connection, topic_key: str) -> None:
+    """In a transaction, it also keeps the topic from becoming a segment meanwhile."""
+    this = select(Topic.condition).where(Topic.key == topic_key).with_for_update(read=True, key_share=True)
+    if conn.scalar(this) is not None:
+        raise Conflict(
+            f"“{topic_key}” is a segment. Whoever fits its condition is a member, so nobody can be added or removed."
+        )
 
 
 def count_members(conn: Connection, topic_key: str) -> int:
@@ -64,8 +79,9 @@ def find_topic(conn: Connection, key: str) -> Topic | None:
     return row(conn, select(Topic).where(Topic.key == key))
 
 
-def get_topic(conn: Connection, key: str) -> Topic:
-    if topic := find_topic(conn, key):
+def get_topic(conn: Connection, key: str, *, lock: bool = False) -> Topic:
+    this = select(Topic).where(Topic.key == key)
+    if topic := row(conn, this.with_for_update() if lock else this):
         return topic
     raise NotFound(f"There is no topic {key!r}.")
 
@@ -112,11 +128,51 @@ def list_members(conn: Connection, topic_key: str, after: str = "", containing: 
     return Page(found[:MEMBERS_SHOWN], found[-2].id if len(found) > MEMBERS_SHOWN else None)
 
 
-def create_topic(conn: Connection, key: str, name: str, actor: str) -> None:
+def create_topic(conn: Connection, key: str, name: str, actor: str, condition: list[Json] | None = None) -> None:
     new = upsert(conn, Topic).values(key=checked_id("key", key), name=_checked_name(name), created_at=clock.now())
-    if conn.scalar(new.on_conflict_do_nothing().returning(Topic.key)) is None:
+    if conn.scalar(new.values(condition=condition).on_conflict_do_nothing().returning(Topic.key)) is None:
         raise Invalid.field("key", f"there already is a topic with the key “{key}”")
     audit.record(conn, actor, Action.TOPIC_CREATED, key)
+    if condition is not None:
+        _audit_condition(conn, key, condition, actor)
+
+
+def put_topic(conn: Connection, key: str, changes: Json, actor: str) -> None:
+    """Creates the topic if need be, and sets the `name` and `where` that are among the changes."""
+    new = upsert(conn, Topic).values(key=checked_id("key", key), created_at=clock.now())
+    named = new.values(name=_checked_name(changes.get("name") or ""))
+    if conn.scalar(named.on_conflict_do_nothing().returning(Topic.key)):
+        audit.record(conn, actor, Action.TOPIC_CREATED, key)
+    if "where" in changes:
+        _set_condition(conn, get_topic(conn, key, lock=True), changes["where"], actor)
+    if "name" in changes:
+        rename_topic(conn, key, changes["name"] or "", actor)
+
+
+def _set_condition(conn: Connection, topic: Topic, condition: list[Json] | None, actor: str) -> None:
+    # As text, since Python takes `true` and 1 to be equal.
+    if repr(condition) == repr(topic.condition):
+        return
+    if conn.scalar(select(TopicMember.recipient_id).filter_by(topic_key=topic.key).limit(1)) is not None:
+        raise Conflict(f"The topic “{topic.key}” has members, whom a condition would replace. Use another key.")
+    conn.execute(update(Topic).where(Topic.key == topic.key).values(condition=condition))
+    _audit_condition(conn, topic.key, condition, actor)
+
+
+def _audit_condition(conn: Connection, key: str, condition: list[Json] | None, actor: str) -> None:
+    members = "those who are added" if condition is None else who_fits(condition)
+    audit.record(conn, actor, Action.TOPIC_CREATED, key, members=members)
+
+
+def who_fits(condition: list[Json]) -> str:
+    return f"everybody whose {describe(condition)}" if condition else "everybody"
+
+
+def pending_events(conn: Connection, key: str) -> int:
+    """How many events and broadcasts are yet to read the topic's members, to reach them or to leave them out."""
+    pending = (Event.fanned_out_at.is_(None), Event.topic_key.is_not(None), Event.cancelled_at.is_(None))
+    reads_it = (Event.topic_key == key) | (Event.except_topic_key == key)
+    return conn.scalar(select(func.count()).where(*pending, reads_it)) or 0
 
 
 def rename_topic(conn: Connection, key: str, name: str, actor: str) -> None:
@@ -128,10 +184,13 @@ def rename_topic(conn: Connection, key: str, name: str, actor: str) -> None:
 
 def delete_topic(conn: Connection, key: str, actor: str) -> None:
     """Deletes a topic. Its members remain recipients."""
-    pending = select(Event.id).where(Event.fanned_out_at.is_(None), Event.topic_key == get_topic(conn, key).key)
-    if conn.scalar(pending.where(Event.cancelled_at.is_(None)).limit(1)):
-        raise Conflict("A broadcast or an event is still to be sent to this topic. Cancel it or wait for it first.")
-    audit.record(conn, actor, Action.TOPIC_DELETED, key, members=count_members(conn, key))
+    topic = get_topic(conn, key)
+    if pending_events(conn, key):
+        raise Conflict(
+            "A broadcast or an event is still to be sent to this topic, or leaves it out. Cancel it or wait for it."
+        )
+    members = count_members(conn, key) if topic.condition is None else who_fits(topic.condition)
+    audit.record(conn, actor, Action.TOPIC_DELETED, key, members=members)
     conn.execute(delete(Topic).where(Topic.key == key))
 
 

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, func, select, text
 from pipeline.base import clock
 from pipeline.base.search_text import SearchText, read_search
 from pipeline.delivery.dry_run import explain
+from pipeline.intake.narrowing import IS_NARROWED
+from pipeline.intake.planned import events_to_come
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient, TopicMember
@@ -97,7 +99,7 @@ def _last_event(conn: Connection, recipient_id: str, template_key: str) -> Event
     theirs = theirs.prefix_with("MATERIALIZED")
     made = conn.scalar(select(func.max(theirs.c.event_id)).where(theirs.c.template_key == template_key))
     pending = select(Event.id, Event.template_key, Event.topic_key, Event.cursor).where(text("fanned_out_at IS NULL"))
-    waiting = pending.cte().prefix_with("MATERIALIZED")
+    waiting = pending.where(IS_NARROWED.is_not(True)).cte().prefix_with("MATERIALIZED")
     named = select(Addressee.event_id).filter_by(recipient_id=recipient_id)
     in_topic = waiting.c.topic_key.in_(select(TopicMember.topic_key).filter_by(recipient_id=recipient_id))
     planned = select(func.max(waiting.c.id)).where(
@@ -106,7 +108,8 @@ def _last_event(conn: Connection, recipient_id: str, template_key: str) -> Event
         waiting.c.id.in_(named) | in_topic,
         waiting.c.id.not_in(named.where(Addressee.excluded)),
     )
-    return row(conn, select(Event).where(Event.id == max(made or "", conn.scalar(planned) or "")))
+    fitting = (each.id for each in events_to_come(conn, recipient_id) if each.template_key == template_key)
+    return row(conn, select(Event).where(Event.id == max(made or "", conn.scalar(planned) or "", *fitting)))
 
 
 def _latest_copies(conn: Connection, event: Event, recipient_id: str) -> list[Message]:

@@ -39,6 +39,10 @@ class Matcher:
         asked = ((each["field"], _kind_asked(each)) for each in comparisons(condition))
         self._asked = {Unreadable(field, kind): field.split(".") for field, kind in asked if kind}
 
+    @property
+    def asks_for_readings(self) -> bool:
+        return bool(self._asked)
+
     def unreadable(self, facts: Json) -> Iterator[Unreadable]:
         """The fields that have a value, but none that reads as the number, date or yes/no asked for."""
         for asked, path in self._asked.items():
@@ -81,7 +85,7 @@ def _value_test(comparison: Json, now: datetime) -> Test:
             limit = read_number(wanted) or 0
             return lambda value: (number := read_number(value)) is not None and compare(number, limit)
         case "before" | "after":
-            bound = read_date(wanted)
+            bound = read_date(wanted) or now
             return lambda value: (when := read_date(value)) is not None and compare(*_alike(when, bound))
         case "within_last":
             start, end = now - parse_duration(wanted), now + CLOCK_SKEW
@@ -135,7 +139,7 @@ def _kind_asked(comparison: Json) -> Kind | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def _alike(one: date, other: Any) -> tuple[date, date]:
+def _alike(one: date, other: date) -> tuple[date, date]:
     """Two moments as they are. If either is only a day, the two days."""
     if isinstance(one, datetime) and isinstance(other, datetime):
         return one, other

@@ -27,7 +27,7 @@ from pipeline.imports.sheets import BYTES_LIMIT, open_sheet
 from pipeline.imports.standing import VALUES_SHOWN, consent_values
 from pipeline.models.imports import Import
 from pipeline.models.recipients import Topic
-from pipeline.recipients.topics import find_topic, key_for
+from pipeline.recipients.topics import find_topic, key_for, refuse_segment
 from templates_store.base.errors import Conflict, NotFound
 
 ROWS_SHOWN = 8
@@ -154,7 +154,9 @@ class ImportsView(Screen):
         return self._page(conn, "admin/import_columns.html", found=found, job=job, **shown)
 
     def _page(self, conn: Connection, page: str, **values: Any) -> str:
-        newest = conn.execute(select(Topic.key, Topic.name).order_by(Topic.created_at.desc()).limit(200))
+        newest = conn.execute(
+            select(Topic.key, Topic.name).where(Topic.condition.is_(None)).order_by(Topic.created_at.desc()).limit(200)
+        )
         return self.render(page, words=import_words, topics={key: name or key for key, name in newest}, **values)
 
 
@@ -165,7 +167,8 @@ def _owner() -> str | None:
 
 def _topic_key(typed: str) -> str:
     with service().db.read() as conn:
-        return key_for(conn, typed)
+        refuse_segment(conn, key := key_for(conn, typed))
+    return key
 
 
 def _opened(import_id: str) -> Import:

@@ -1,0 +1,137 @@
+"""Segments: topics whose members are whoever fits a condition. Nothing is stored about who does.
+
+Recipients are read a page at a time and judged by the same function as everywhere, so no SQL has to agree with it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, select
+
+from pipeline.base import clock
+from pipeline.models.recipients import Recipient, Topic
+from pipeline.recipients.sampling import share_below
+from templates_store.base.orm import Json, rows
+from templates_store.conditions.matching import Matcher, Unreadable, holds
+from templates_store.conditions.schema import fields_of
+
+PAGE = 1000
+MOST_READ = 10_000
+"""Recipients judged in one step of a fan-out, which holds a write transaction open."""
+SAMPLE = 4000
+EXAMPLES = 5
+
+IS_SEGMENT = Topic.condition.is_not(None)
+
+
+class Members(NamedTuple):
+    """The members in a stretch of ids, in their order. There may be none in it, and more after it."""
+
+    ids: Sequence[str]
+    until: str | None
+    """The stretch's last id. None if nothing follows."""
+    judged: int = 0
+
+
+@dataclass
+class Count:
+    fitting: int = 0
+    read: int = 0
+    """How many recipients were judged."""
+    unreadable: Counter[Unreadable] = field(default_factory=Counter)
+    examples: list[str] = field(default_factory=list)
+    """The ids of a few who fit."""
+    is_exact: bool = True
+
+    def add(self, matcher: Matcher, people: Sequence[Json]) -> None:
+        ids = [facts["recipient"]["id"] for facts in people if matcher.holds(facts)]
+        self.fitting += len(ids)
+        self.read += len(people)
+        self.examples += ids[: EXAMPLES - len(self.examples)]
+        if matcher.asks_for_readings:
+            self.unreadable.update(each for facts in people for each in matcher.unreadable(facts))
+
+
+def fitting_after(conn: Connection, condition: list[Json], after: str, most: int) -> Members:
+    matcher, ids, read = Matcher(condition, clock.now()), list[str](), 0
+    for page in _pages(conn, condition, after):
+        ids += [facts["recipient"]["id"] for facts in page if matcher.holds(facts)]
+        read += len(page)
+        if len(ids) >= most:
+            return Members(ids[:most], ids[most - 1], read)
+        if read >= MOST_READ:
+            return Members(ids, page[-1]["recipient"]["id"], read)
+    return Members(ids, None, read)
+
+
+def count_after(conn: Connection, condition: list[Json], after: str, most_read: int) -> tuple[Count, str | None]:
+    """Counts exactly in one stretch of ids. Returns also the last id in it, or None if nothing follows."""
+    matcher, count = Matcher(condition, clock.now()), Count()
+    for page in _pages(conn, condition, after):
+        count.add(matcher, page)
+        if count.read >= most_read:
+            return count, page[-1]["recipient"]["id"]
+    return count, None
+
+
+def count_exactly(conn: Connection, condition: list[Json]) -> int:
+    matcher = Matcher(condition, clock.now())
+    return sum(sum(map(matcher.holds, page)) for page in _pages(conn, condition, ""))
+
+
+def estimate(conn: Connection, conditions: Sequence[list[Json]], after: str = "") -> list[Count]:
+    """Counts for each condition in one random sample, in the same time however many recipients there are.
+
+    The counts are exact if the sample is everybody. With `after`, they are of those with a later id.
+    """
+    if not conditions:
+        return []
+    matchers, counts = [Matcher(each, clock.now()) for each in conditions], [Count() for _ in conditions]
+    query = _columns([part for each in conditions for part in each]).add_columns(Recipient.handle)
+    handle, sampled = "", 0
+    while sampled < SAMPLE:
+        page = _facts(conn, query.where(Recipient.handle > handle).order_by(Recipient.handle).limit(PAGE))
+        later = [facts for facts in page if facts["recipient"]["id"] > after]
+        for matcher, count in zip(matchers, counts, strict=True):
+            count.add(matcher, later)
+        if len(page) < PAGE:
+            return counts
+        handle, sampled = page[-1]["recipient"]["handle"], sampled + PAGE
+    return [_scaled(count, 1 / share_below(handle)) for count in counts]
+
+
+def segments_of(conn: Connection, recipient: Recipient) -> list[Topic]:
+    """The segments that a person fits now."""
+    segments, now = rows(conn, select(Topic).where(IS_SEGMENT).order_by(Topic.key)), clock.now()
+    return [each for each in segments if holds(each.condition, vars(recipient), None, now)]
+
+
+def _scaled(count: Count, factor: float) -> Count:
+    def rounded(number: int) -> int:
+        """To two digits, since more would claim what a sample cannot tell."""
+        return int(float(f"{number * factor:.2g}"))
+
+    unreadable = Counter({asked: rounded(number) for asked, number in count.unreadable.items()})
+    return Count(rounded(count.fitting), rounded(count.read), unreadable, count.examples, is_exact=False)
+
+
+def _pages(conn: Connection, condition: list[Json], after: str) -> Iterator[list[Json]]:
+    query = _columns(condition).order_by(Recipient.id).limit(PAGE)
+    while page := _facts(conn, query.where(Recipient.id > after)):
+        yield page
+        if len(page) < PAGE:
+            return
+        after = page[-1]["recipient"]["id"]
+
+
+def _columns(condition: list[Json]) -> Select[*tuple[Any, ...]]:
+    names = {"id", *(each.split(".")[1] for each in fields_of(condition))}
+    return select(*(getattr(Recipient, name) for name in sorted(names)))
+
+
+def _facts(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Json]:
+    result = conn.execute(query)
+    names = list(result.keys())
+    return [{"recipient": dict(zip(names, each, strict=True))} for each in result.all()]
