@@ -10,6 +10,7 @@ import time_machine
 from pipeline.base.clock import set_offset
 from pipeline.runtime.schema import migrate
 from pipeline.runtime.testing_mark import save_mark
+from tests.fakes.chat import FakeChat
 from tests.fakes.push import FakeFcm, FakeWebPush
 from tests.fakes.sendgrid_lifting import LiftingSendGrid
 from tests.fakes.smtp import FakeSmtp
@@ -137,6 +138,12 @@ def clock():
 @pytest.fixture
 def twilio():
     with closing(FakeTwilio()) as fake:
+        yield fake
+
+
+@pytest.fixture
+def chat():
+    with closing(FakeChat()) as fake:
         yield fake
 
 

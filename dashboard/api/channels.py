@@ -45,9 +45,9 @@ def _known(conn: Connection, recipient_id: str) -> Recipient:
 @api.input(devices.Registration, arg_name="registration")
 @api.output(DeviceOut, 201)
 def add_device(recipient_id: str, registration: devices.Registration) -> DeviceOut:
-    """Register a device for push
+    """Register a device for push, or a hook for chat
 
-    Safe to repeat. The device leaves whoever had it before, and an unknown recipient is created.
+    Safe to repeat. A device leaves whoever had it before, but a hook may be shared. An unknown recipient is created.
     """
     with service().db.write() as conn:
         device = devices.register_device(conn, _known(conn, recipient_id).id, registration, service().settings)

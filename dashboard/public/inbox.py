@@ -87,7 +87,7 @@ def _shown(item: InboxItem) -> Json:
         "id": item.id,
         "title": item.title,
         "body": item.body,
-        "url": linkable(item.url),
+        "url": linkable(item.url, service().settings.link_schemes),
         "created_at": item.created_at.isoformat(),
         "read_at": item.read_at and item.read_at.isoformat(),
     }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pipeline.runtime import labels
 
-CHANNELS, PROVIDERS = labels.CHANNELS, labels.PROVIDERS
+CHANNELS, DEVICES, PROVIDERS = labels.CHANNELS, labels.DEVICES, labels.PROVIDERS
 
 
 class Words(NamedTuple):
@@ -81,7 +81,7 @@ REASONS = {
     ),
     "render_error": Words("Template error", "The template could not be filled in with this event's data.", _REPLAY),
     "internal_error": Words("Fault in Zvonek", "Zvonek ran into a fault of its own with this message.", _REPLAY),
-    "dead_device": Words("Device gone", "The device no longer takes notifications, so we stopped using it."),
+    "dead_device": Words("Device gone", "The device or chat hook takes no more messages, so we stopped using it."),
     "no_answer": Words("No answer", "The provider got it and never answered, so it may have gone.", _ASK),
     "worker_lost": Words("Worker lost", "Our worker stopped while handing it over, so it may have gone.", _ASK),
     "restored": Words("Restored from backup", "It was unfinished in a backup, so it may have gone since.", _ASK),

@@ -62,6 +62,15 @@ def _resolver(text: str) -> str:
     return text
 
 
+def _link_scheme(entry: str) -> str:
+    scheme = entry.lower().rstrip(":/")
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*", scheme):
+        raise ValueError(f"{entry!r} is not a scheme; write one like myapp")
+    if scheme in ("javascript", "vbscript", "data", "blob", "file"):
+        raise ValueError(f"a link that starts with {scheme}: is never safe to follow")
+    return scheme
+
+
 def url_with(*schemes: str) -> AfterValidator:
     def check(url: Any) -> Any:
         # The value stays out of the message, since it may hold a password.
@@ -106,6 +115,7 @@ class Settings(BaseSettings):
 
     email_from: Annotated[str, AfterValidator(checked_mailbox)] | None = None
     tracking: Literal["provider", "own"] = "provider"
+    link_schemes: Annotated[list[Annotated[str, AfterValidator(_link_scheme)]], NoDecode, Commas] = []
     inbox_origins: Words = []
     inbox_streams: int = Field(100, ge=0, le=2000)
 

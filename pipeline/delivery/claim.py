@@ -21,6 +21,7 @@ from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
+from pipeline.delivery.pacing import Pacer, gate_of
 from pipeline.delivery.provider_choice import ProviderChooser
 from pipeline.delivery.send import Attempt
 from pipeline.messages.changes import apply_changes, lock_messages
@@ -208,9 +209,11 @@ def claim(
     def admit(messages: Sequence[Message]) -> int:
         in_use = {*busy, *(attempt.provider.name for attempt in attempts)}
         chooser = ProviderChooser(conn, service, channel_state, in_use, now)
-        destination = _ToProviders(conn, service, chooser)
+        pacer = Pacer(conn, now, busy)
+        destination = _ToProviders(conn, service, chooser, pacer)
         moved = Admission(conn, service, channel_state, now, destination).run(messages)
         chooser.save()
+        pacer.save()
         attempts.extend(destination.attempts)
         return moved
 
@@ -220,14 +223,16 @@ def claim(
 class _ToProviders:
     """The destination that chooses each message's provider, and marks the message `sending` under a lease."""
 
-    def __init__(self, conn: Connection, service: Service, chooser: ProviderChooser) -> None:
-        self._conn, self._service, self._chooser = conn, service, chooser
+    def __init__(self, conn: Connection, service: Service, chooser: ProviderChooser, pacer: Pacer) -> None:
+        self._conn, self._service, self._chooser, self._pacer = conn, service, chooser, pacer
         self._chosen: dict[str, Provider] = {}
         self.attempts: list[Attempt] = []
 
     def reserve(self, context: RuleContext) -> bool | Json:
         provider = self._chooser.choose(context)
         if isinstance(provider, Provider):
+            if (gate := gate_of(context, provider)) and (waiting := self._pacer.wait(gate, context)):
+                return waiting
             self._chosen[context.message.id] = provider
         elif provider == "down":
             waits_for = context.device.provider if context.device else context.message.provider

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from pipeline.base import clock
 from pipeline.delivery.channel_state import ChannelState, read_channel_state
 from pipeline.delivery.claim import Claim, claim
+from pipeline.delivery.pacing import gate_of
 from pipeline.delivery.record import record
 from pipeline.delivery.send import CompletedAttempt, SendPool, render_early
 from pipeline.messages.changes import lock_free_messages
@@ -29,6 +30,7 @@ def is_worthwhile(completed: Sequence[CompletedAttempt], service: Service) -> bo
         bool(completed)
         and not service.db.embedded
         and not any(map(service.settings.rates.get, {done.attempt.provider.name for done in completed}))
+        and not any(gate_of(done.attempt.context, done.attempt.provider) for done in completed)
         and all(map(_is_ordinary, completed))
         and statistics.median(done.seconds for done in completed) < PATIENCE_SECONDS
     )

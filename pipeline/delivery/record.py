@@ -11,6 +11,7 @@ from sqlalchemy import Connection, update
 from pipeline.base.settings import Settings
 from pipeline.delivery import circuits
 from pipeline.delivery.channel_state import ChannelState
+from pipeline.delivery.pacing import Pacer, gate_of
 from pipeline.delivery.send import Attempt, CompletedAttempt
 from pipeline.messages.changes import MessageChange, apply_changes, lock_messages
 from pipeline.models.messages import Message
@@ -50,6 +51,19 @@ def record(
         conn.execute(update(Device).where(Device.id.in_(dead)).values(retired_at=now))
     for provider, given in results.items():
         apply_receipts(conn, provider, [receipt for result in given.values() for receipt in result.receipts])
+    _rest_paced_devices(conn, completed, now + service.settings.retry_delays[0], now)
+
+
+def _rest_paced_devices(
+    conn: Connection, completed: Sequence[CompletedAttempt], usual: datetime, now: datetime
+) -> None:
+    """The messages behind one that was put off must not use up their own retries on the same trouble."""
+    pacer = Pacer(conn, now)
+    for done in completed:
+        is_put_off = done.result and done.result.outcome in ("retry", "unknown")
+        if done.result and is_put_off and (gate := gate_of(done.attempt.context, done.attempt.provider)):
+            pacer.shut(gate, done.result.not_before or usual)
+    pacer.save()
 
 
 def _weigh(

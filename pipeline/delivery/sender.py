@@ -17,6 +17,7 @@ from pipeline.delivery import early_claim
 from pipeline.delivery.attachments import AttachmentCache
 from pipeline.delivery.channel_state import read_channel_state
 from pipeline.delivery.claim import Claim, claim
+from pipeline.delivery.pacing import gate_of
 from pipeline.delivery.record import record
 from pipeline.delivery.send import Attempt, SendPool
 from pipeline.delivery.unrecorded import record_isolating
@@ -97,6 +98,7 @@ class _Window:
 
     def _commit(self, room: int, lapsing: list[Attempt], isolating: bool) -> Claim:
         busy = {each.provider.name for each in self._pool.out}
+        busy.update(gate for each in self._pool.out if (gate := gate_of(each.context, each.provider)))
         lease_ends = time.monotonic() + self._lease.total_seconds()
         with self._service.db.write() as conn:
             now = clock.now()

@@ -87,7 +87,7 @@ class Policy(Base):
 
 
 class RateAllowance(Base):
-    """How much of a provider's rate all workers together have used."""
+    """How much of a provider's rate, or a paced device's, all workers together have used."""
 
     __tablename__ = "allowances"
 

@@ -1,7 +1,7 @@
 """Deletes history past `RETENTION`, in short transactions. It writes no rollup deltas, so chart totals stay.
 
 A pass goes through old events, old digests, stray receipts, finished tasks, resolved alerts, the domains in old
-five-minute rollups, unused attachments and spent goals in turn, and then rests.
+five-minute rollups, unused attachments, spent goals and spent allowances in turn, and then rests.
 """
 
 from collections import Counter
@@ -22,7 +22,7 @@ from pipeline.models.attachments import AttachmentContent, AttachmentUse
 from pipeline.models.events import Event
 from pipeline.models.goals import ReachedGoal
 from pipeline.models.messages import Message
-from pipeline.models.operations import Task
+from pipeline.models.operations import RateAllowance, Task
 from pipeline.models.status import UNFINISHED
 from pipeline.models.tracking import ReceiptRow, Suppression
 from pipeline.privacy.bookmarks import get_place, set_place, turns
@@ -199,6 +199,18 @@ def _goals(service: Service, cutoff: datetime, place: Json) -> Json | None:
     return {"after": some.next, "before": before} if some.next else None
 
 
+def _allowances(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    """Every chat hook that was ever written to has some."""
+    is_old = RateAllowance.spent_until < clock.now() - timedelta(days=1)
+    with service.db.read() as conn:
+        if not (names := conn.scalars(select(RateAllowance.provider).where(is_old).limit(BATCH)).all()):
+            return None
+    free = select(RateAllowance.provider).where(RateAllowance.provider.in_(names), is_old)
+    with service.db.write() as conn:
+        conn.execute(delete(RateAllowance).where(RateAllowance.provider.in_(free.with_for_update(skip_locked=True))))
+    return {}
+
+
 def _delete_some(
     service: Service, model: type[ReceiptRow | Task | Alert], *conditions: ColumnElement[bool]
 ) -> Json | None:
@@ -235,4 +247,14 @@ def _delete_if_empty(conn: Connection, these: ColumnElement[bool], cutoff: datet
     conn.execute(delete(AttachmentUse).where(AttachmentUse.event_id.in_(kept)))
 
 
-STAGES: tuple[Stage, ...] = (_events, _digests, _stray_receipts, _tasks, _alerts, _domains, _attachments, _goals)
+STAGES: tuple[Stage, ...] = (
+    _events,
+    _digests,
+    _stray_receipts,
+    _tasks,
+    _alerts,
+    _domains,
+    _attachments,
+    _goals,
+    _allowances,
+)

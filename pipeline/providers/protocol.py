@@ -59,7 +59,9 @@ class OutboundMessage:
     track_opens: bool = False
     track_clicks: bool = False
     device: Json | None = None
-    """For push: `Device.target`."""
+    """For push and chat: `Device.target`."""
+    badge: int | None = None
+    """For push: the number to show on the app's icon."""
     attachments: tuple[OutboundAttachment, ...] = ()
     """For e-mail. The mail is within the spec's `largest_mail`."""
 

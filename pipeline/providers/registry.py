@@ -6,7 +6,7 @@ from pydantic import ValidationError, create_model, model_validator
 from pydantic_settings import NoDecode
 
 from pipeline.base.settings import CAPTURE, BadSetting, Commas, Settings
-from pipeline.providers import capture, fcm, sendgrid, smtp, twilio, webpush
+from pipeline.providers import capture, chat, fcm, sendgrid, smtp, twilio, webpush
 from pipeline.providers.protocol import Provider
 from pipeline.providers.spec import ProviderSpec
 from templates_store.documents.channels import PROVIDER_CHANNELS
@@ -18,6 +18,7 @@ _SPECS: list[ProviderSpec[Any]] = [
     twilio.SPEC,
     webpush.SPEC,
     fcm.SPEC,
+    chat.SPEC,
 ]
 PROVIDER_SPECS = {spec.name: spec for spec in _SPECS}
 DEVICE_KINDS = {kind.name: kind for spec in _SPECS for kind in spec.devices}

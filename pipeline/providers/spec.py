@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipeline.base.settings import Settings
@@ -49,6 +50,20 @@ class DeviceKind(Generic[OwnSettings]):
     """That field's type, for pydantic."""
     describe: Callable[[OwnSettings, Any], DeviceTarget]
     """Takes the field's value. Raises Invalid for a target that we must not send to."""
+    label: str = ""
+    """What screens call it, if not by its provider's label."""
+    is_shared: bool = False
+    """Whether several recipients may have the same one. Otherwise it leaves whoever had it before."""
+    spacing: timedelta | None = None
+    """The least time between two messages to one device, whoever they are for."""
+
+
+class Arrival(NamedTuple):
+    """A rendered message as it would arrive."""
+
+    fields: dict[str, str]
+    warnings: dict[str, str]
+    """By field: a clause that says what is shortened or left out."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +90,8 @@ class ProviderSpec(Generic[OwnSettings]):
     """Other providers whose messages its receipts may be about, such as `smtp` if the service is a relay too."""
     dns: DnsRecords | None = None
     devices: tuple[DeviceKind[OwnSettings], ...] = ()
+    arrival: Callable[[OwnSettings, dict[str, str]], Arrival] | None = None
+    """For previews and reviews, if the provider shortens or leaves out some of a message's fields."""
     largest_mail: int | None = None
     """In bytes, with its attachments in base64. A larger one fails without being handed to the provider."""
 

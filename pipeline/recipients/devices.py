@@ -52,15 +52,16 @@ Registration = create_model("Registration", __base__=BaseRegistration, provider=
 def register_device(conn: Connection, recipient_id: str, registration: BaseRegistration, settings: Settings) -> Device:
     """Registers a device; safe to repeat.
 
-    One that was another person's gets a new id, so their mail cannot reach it.
+    One that was another person's gets a new id, so their mail cannot reach it. A shared kind stays theirs too.
     """
     kind = DEVICE_KINDS[registration.provider]
     identity, target, label = kind.describe(settings, getattr(registration, kind.field))
+    key = hashlib.sha256(f"{registration.provider} {identity}".encode()).hexdigest()
     values = {"recipient_id": recipient_id, "target": target, "created_at": clock.now(), "retired_at": None}
     new = upsert(conn, Device).values(
         id=new_id("dev"),
         provider=registration.provider,
-        target_hash=hashlib.sha256(f"{registration.provider} {identity}".encode()).hexdigest(),
+        target_hash=_share_of(key, recipient_id) if kind.is_shared else key,
         label=registration.label or label,
         **values,
     )
@@ -75,6 +76,39 @@ def register_device(conn: Connection, recipient_id: str, registration: BaseRegis
     device = row(conn, select(Device).where(Device.id == device_id))
     assert device
     return device
+
+
+def _share_of(key: str, recipient_id: str) -> str:
+    return f"{key} {hashlib.sha256(recipient_id.encode()).hexdigest()[:32]}"
+
+
+def shared_key(device: Device) -> str:
+    """The same for every recipient's registration of one device."""
+    return device.target_hash.partition(" ")[0]
+
+
+def twin_devices(conn: Connection, from_id: str, recipient_id: str) -> dict[str, str]:
+    """For each shared device that both have registered: the first one's id for it, and the other's."""
+    both = rows(conn, select(Device).where(Device.recipient_id.in_((from_id, recipient_id))))
+    kept = {shared_key(each): each.id for each in both if each.recipient_id == recipient_id}
+    return {
+        each.id: kept[shared_key(each)] for each in both if each.recipient_id == from_id and shared_key(each) in kept
+    }
+
+
+def move_devices(conn: Connection, from_id: str, recipient_id: str) -> None:
+    """A shared device that both had is kept once, and is in use if it was for either."""
+    twins = twin_devices(conn, from_id, recipient_id)
+    for device in rows(conn, select(Device).where(Device.recipient_id == from_id)):
+        this, is_shared = Device.id == device.id, DEVICE_KINDS[device.provider].is_shared
+        if device.id not in twins:
+            target_hash = _share_of(shared_key(device), recipient_id) if is_shared else device.target_hash
+            conn.execute(update(Device).where(this).values(recipient_id=recipient_id, target_hash=target_hash))
+            continue
+        conn.execute(delete(Device).where(this))
+        if not device.retired_at:
+            conn.execute(update(Device).where(Device.id == twins[device.id]).values(retired_at=None))
+    retire_surplus(conn, recipient_id)
 
 
 def retire_surplus(conn: Connection, recipient_id: str) -> None:

@@ -2,12 +2,13 @@
 
 from typing import get_args
 
-from pipeline.providers.registry import PROVIDER_SPECS
+from pipeline.providers.registry import DEVICE_KINDS, DEVICE_PROVIDERS, PROVIDER_SPECS
 from templates_store.documents.channels import CHANNEL_SPECS, AddressKind
 
 _LISTED = sorted(CHANNEL_SPECS.values(), key=lambda spec: get_args(AddressKind).index(spec.address))
 CHANNELS = {spec.name: spec.label for spec in _LISTED}
 PROVIDERS = {spec.name: spec.label for spec in PROVIDER_SPECS.values()} | {"inbox": "Inbox"}
+DEVICES = {name: kind.label or DEVICE_PROVIDERS[name].label for name, kind in DEVICE_KINDS.items()}
 
 
 def named(channel_or_provider: str) -> str:

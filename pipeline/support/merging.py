@@ -9,12 +9,12 @@ from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.changes import change_some
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device, Recipient, RecipientAlias, RecipientChange, TopicMember
+from pipeline.models.recipients import Recipient, RecipientAlias, RecipientChange, TopicMember
 from pipeline.models.refusals import RefusedRecipient
 from pipeline.models.status import ON_ITS_WAY, becomes
 from pipeline.recipients.aliases import refuse_alias, resolve_alias
 from pipeline.recipients.consents import disown_consents
-from pipeline.recipients.devices import retire_surplus
+from pipeline.recipients.devices import move_devices, twin_devices
 from pipeline.recipients.goals import copy_goals
 from pipeline.recipients.opt_outs import Choice, preferences_in_force, refused_choices, with_refusals
 from pipeline.recipients.preferences import ANY
@@ -112,6 +112,9 @@ def _move_messages(conn: Connection, recipient_id: str, from_id: str) -> None:
     """What still waits will go to the kept recipient's address, because its links open their preferences."""
     now, twin = clock.now(), aliased(Message)
     theirs = Message.recipient_id == from_id
+    for device_id, kept_id in twin_devices(conn, from_id, recipient_id).items():
+        while change_some(conn, [theirs, Message.device_id == device_id], {"device_id": kept_id}, now):
+            pass
     same_place = [getattr(twin, name) == getattr(Message, name) for name in ("event_id", "channel", "device_id")]
     twins = select(twin.id).where(twin.recipient_id == recipient_id, *same_place)
     is_covered = twins.where(twin.status.in_(("waiting", *ON_ITS_WAY))).exists()
@@ -132,9 +135,9 @@ def _free_copy(conn: Connection, message: Message, recipient_id: str) -> int:
 
 
 def _move_belongings(conn: Connection, recipient_id: str, from_id: str) -> None:
-    for model in (Device, RecipientChange, RecipientAlias):
+    for model in (RecipientChange, RecipientAlias):
         conn.execute(update(model).where(model.recipient_id == from_id).values(recipient_id=recipient_id))
-    retire_surplus(conn, recipient_id)
+    move_devices(conn, from_id, recipient_id)
     copy_goals(conn, from_id, recipient_id)
     for shared, other_key in ((TopicMember, TopicMember.topic_key), (RefusedRecipient, RefusedRecipient.call_id)):
         theirs = shared.recipient_id == from_id

@@ -41,7 +41,7 @@ def size_warnings(sizes: dict[str, int]) -> Iterator[Problem]:
         text = f"the e-mail comes to {size // 1000:,} KB; Gmail hides what is past 102 KB, the unsubscribe link too"
         yield Problem(text, channel="email", field="body")
     if (size := sizes.get("push", 0)) > PUSH_BYTES:
-        text = f"the notification comes to {size:,} bytes; push services may refuse more than about {PUSH_BYTES:,}"
+        text = f"the notification comes to {size:,} bytes; a push is cut to fit in about {PUSH_BYTES:,}"
         yield Problem(text, channel="push", field="body")
 
 

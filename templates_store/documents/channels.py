@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from templates_store.documents.content import ChannelContent, Email, Notification, Sms
+from templates_store.documents.content import ChannelContent, Chat, Email, Notification, Sms
 
 AddressKind = Literal["email", "phone", "device", "inbox"]
 """Screens list the channels in this order."""
@@ -19,6 +19,12 @@ class ChannelSpec:
     """The fields that an editor writes."""
     address: AddressKind
     """Where a message goes: the recipient's field `email` or `phone`, each of their devices, or their inbox."""
+    device_noun: str = "device"
+    """What screens call one of its devices."""
+    digest_length: int = 300
+    """The most characters in the text of its built-in digest. An e-mail's is measured in its own way."""
+    is_private: bool = True
+    """Whether only the recipient reads it. A template with secrets cannot use a channel that is not."""
 
     @property
     def has_providers(self) -> bool:
@@ -27,10 +33,12 @@ class ChannelSpec:
 
 
 _SPECS = [
-    ChannelSpec("inapp", "In-app", "bell", Notification, "inbox"),
+    ChannelSpec("inapp", "In-app", "bell", Notification, "inbox", digest_length=20_000),
     ChannelSpec("push", "Push", "smartphone", Notification, "device"),
     ChannelSpec("email", "E-mail", "mail", Email, "email"),
-    ChannelSpec("sms", "SMS", "message-square", Sms, "phone"),
+    # Two segments of plain text.
+    ChannelSpec("sms", "SMS", "message-square", Sms, "phone", digest_length=306),
+    ChannelSpec("chat", "Chat", "hash", Chat, "device", device_noun="hook", digest_length=1500, is_private=False),
 ]
 CHANNEL_SPECS = {spec.name: spec for spec in _SPECS}
 CHANNELS = tuple(CHANNEL_SPECS)

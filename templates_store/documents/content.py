@@ -1,4 +1,4 @@
-"""The shapes of content that a channel can take: an e-mail, a text, or a notification."""
+"""The shapes of content that a channel can take: an e-mail, a text, a notification, or a chat message."""
 
 import re
 from email.utils import getaddresses
@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 FIELD_LIMIT = 1024 * 1024
 BODY_TAG = re.compile(r"<body\b[^<>]*+>", re.IGNORECASE)
+DATA = "data."
+"""A push's data is compiled and rendered as fields whose names start with this."""
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 
 
@@ -97,4 +99,20 @@ class Notification(NotificationDigest):
     digest: NotificationDigest | None = None
 
 
-ChannelContent = Email | Sms | Notification
+class ChatDigest(Part):
+    title: Source | None = None
+    body: Source
+    url: Source | None = None
+
+
+class Chat(ChatDigest):
+    """The content of a chat message. It is plain text at every service."""
+
+    digest: ChatDigest | None = None
+
+
+def push_data(fields: dict[str, str]) -> dict[str, str]:
+    return {name.removeprefix(DATA): text for name, text in fields.items() if name.startswith(DATA)}
+
+
+ChannelContent = Email | Sms | Notification | Chat

@@ -62,6 +62,7 @@ CHANNEL_NAMES: Words = {
     "sms": Text("SMS"),
     "push": Text("Push notifications"),
     "inapp": Text("In the app"),
+    "chat": Text("Chat"),
 }
 NOTICES: Words = {
     "damaged_title": Text("This link does not work"),

@@ -14,14 +14,15 @@ from dashboard.admin.content.editing.page import draft_state, earlier_draft, usu
 from dashboard.admin.screen import Screen
 from dashboard.web import guards
 from dashboard.web.context import actor, member, service
+from pipeline.authoring.arrivals import arrival_of
 from pipeline.authoring.editing import drafting, translating
 from pipeline.authoring.event_shapes import MOST_FIELDS
-from pipeline.providers.push import push_warnings
 from templates_store.base.errors import BrokenTemplate, Conflict, Invalid
 from templates_store.base.orm import Json
 from templates_store.checks.carried import FieldTree
 from templates_store.checks.corrections import corrected
 from templates_store.checks.near_misses import NearMiss, near_misses
+from templates_store.checks.secrets import public_channels
 from templates_store.documents.channels import Channel
 from templates_store.documents.content import split_mailbox
 from templates_store.documents.document import Document, Locale, parse_document
@@ -107,6 +108,7 @@ class EditorView(Screen):
         asked = json_body(UnsavedDocument)
         document = parse_document(asked.document)
         with service().db.read() as conn:
+            has_secrets = bool(document.secret_fields or get_template(conn, key).secret_fields)
             hints = {"near_misses": [asdict(each) for each in _near_misses(conn, document, asked)]}
             try:
                 rendered = preview(
@@ -114,7 +116,7 @@ class EditorView(Screen):
                 )
             except BrokenTemplate as error:
                 return error.detail | hints
-        return _shown(rendered, asked.channel) | hints
+        return _shown(rendered, asked.channel, has_secrets) | hints
 
     @expose("/<key>/correct", methods=["POST"])
     @for_editors
@@ -197,11 +199,13 @@ def _near_misses(conn: Connection, document: Document, asked: UnsavedDocument) -
     return [each for each in found if each.locale == normal_locale(asked.locale)]
 
 
-def _shown(rendered: Rendered, channel: str) -> Json:
+def _shown(rendered: Rendered, channel: str, has_secrets: bool) -> Json:
     name, address = split_mailbox(rendered.sender if rendered.sender and channel == "email" else usual_sender())
     measure = asdict(sms.measure(rendered.fields["body"])) if channel == "sms" else None
-    warnings = push_warnings(rendered.fields) if channel == "push" else []
-    return {"fields": rendered.fields, "sender": name or address, "sms": measure, "warnings": warnings}
+    arrival = arrival_of(service().settings, channel, rendered.fields)
+    texts = [*(each.text for each in public_channels([channel]) if has_secrets), *arrival.warnings.values()]
+    warnings = [f"{text[0].upper()}{text[1:]}." for text in texts]
+    return {"fields": arrival.fields, "sender": name or address, "sms": measure, "warnings": warnings}
 
 
 def _described(unit: Unit) -> Json:

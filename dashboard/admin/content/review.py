@@ -64,7 +64,7 @@ class ReviewView(Screen):
         is_long = candidate.check is not None and candidate.check.is_long
         if not is_long:
             candidate.run()
-            candidate.add_warnings()
+            candidate.add_warnings(service().settings)
         live, number = candidate.live, candidate.live_version or 0
         before = (
             Side(
@@ -105,7 +105,7 @@ class ReviewView(Screen):
                 for done in steps:
                     if done % (total // MOST_PROGRESS_LINES + 1) == 0:
                         yield json.dumps({"done": done, "total": total}) + "\n"
-            candidate.add_warnings()
+            candidate.add_warnings(service().settings)
             yield json.dumps({"html": render_under(self, "templates", "verdict", **_context(candidate))}) + "\n"
 
         return Response(

@@ -14,7 +14,7 @@ from dashboard.web.context import actor, member, service
 from pipeline.authoring.editing.test_delivery import INBOX, new_destination
 from pipeline.authoring.editing.test_sends import send_test
 from pipeline.base.settings import CAPTURE
-from pipeline.providers.registry import DEVICE_PROVIDERS, device_kinds_on
+from pipeline.providers.registry import DEVICE_KINDS, DEVICE_PROVIDERS, device_kinds_on
 from pipeline.recipients.devices import Registration
 from templates_store.base.errors import Invalid
 from templates_store.base.orm import Json
@@ -89,11 +89,15 @@ def _choices(channel: str) -> Json:
     with service().db.read() as conn:
         verified = destinations.verified(conn, channel)
         awaited = destinations.awaiting_code(conn, member().staff, channel)
-    in_use = service().settings.real_providers
+    in_use, spec = service().settings.real_providers, CHANNEL_SPECS[channel]
+    kinds = [DEVICE_KINDS[kind] for kind in device_kinds_on(channel) if DEVICE_PROVIDERS[kind].name in in_use]
     return {
         "verified": [{"id": each.id, "owner": each.owner, "label": each.label} for each in verified],
         "awaiting_code": awaited,
-        "address_kind": CHANNEL_SPECS[channel].address,
-        "device_kinds": [kind for kind in device_kinds_on(channel) if DEVICE_PROVIDERS[kind].name in in_use],
+        "address_kind": spec.address,
+        "noun": {"device": spec.device_noun, "email": None}.get(spec.address, spec.address),
+        "device_kinds": [
+            {"name": each.name, "label": wording.DEVICES[each.name], "field": each.field} for each in kinds
+        ],
         "only_captures": _only_captures(channel),
     }

@@ -102,7 +102,7 @@ class PeopleView(Screen):
     def forget_device(self) -> ResponseReturnValue:
         with service().db.write() as conn:
             remove_device(conn, _recipient_id(), request.args.get("device", ""), actor())
-        flash("The device gets nothing more.", "good")
+        flash("It gets nothing more for this person.", "good")
         return self._back()
 
     @expose("/export", methods=["POST"])

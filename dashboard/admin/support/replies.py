@@ -14,7 +14,7 @@ from pipeline.models.tracking import Suppression
 from pipeline.support.answers import Answer, Outlook
 from pipeline.support.fates import Fate, Unsubscribe
 from templates_store.documents.catalogues import LANGUAGES, PluralText, Text, language_for
-from templates_store.documents.channels import DEVICE_CHANNELS
+from templates_store.documents.channels import CHANNEL_SPECS
 from templates_store.documents.locales import babel_locale
 
 
@@ -173,7 +173,13 @@ def _cause(fate: Fate, outlook: Outlook | None) -> Iterator[Sentence]:
     elif reason == "opted_out":
         yield _turned_off(fate.unsubscribe)
     elif not outlook or outlook.verdict.reason != reason:
-        yield Sentence(OBSTACLES[reason][0])
+        is_other_kind = reason == "dead_device" and not _has_devices(channel)
+        yield Sentence(words.HAD_NO_CONTACT if is_other_kind else OBSTACLES[reason][0])
+
+
+def _has_devices(channel: str) -> bool:
+    """In the customer's sense of the word."""
+    return (CHANNEL_SPECS[channel].address, CHANNEL_SPECS[channel].device_noun) == ("device", "device")
 
 
 def _standing(outlook: Outlook) -> list[Sentence]:
@@ -187,7 +193,7 @@ def _standing(outlook: Outlook) -> list[Sentence]:
         return [_turned_off(outlook.unsubscribe), Sentence(words.OFFER_TO_TURN_ON)]
     if reason == "cap":
         return [Sentence(words.CAP_LEAVES_OUT)]
-    if reason == "no_address" and outlook.channel in DEVICE_CHANNELS:
+    if reason == "no_address" and _has_devices(outlook.channel):
         return [Sentence(words.NO_DEVICE)]
     return [Sentence(OBSTACLES[reason][1] if reason in OBSTACLES else ENDED[reason])]
 

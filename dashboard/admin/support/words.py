@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from dashboard.web import wording
 from pipeline.models.access import AuditEntry
-from pipeline.models.recipients import RecipientChange
+from pipeline.models.recipients import Device, RecipientChange
 from pipeline.models.tracking import Suppression
+from pipeline.providers.registry import DEVICE_PROVIDERS
 from pipeline.recipients.categories import name_from_key
 from pipeline.recipients.opt_outs import ERASURE, OptOut
 from pipeline.recipients.preferences import ANY, changed_choices
@@ -13,6 +14,7 @@ from pipeline.runtime.audit_actions import Action, action_of
 from pipeline.support.fates import Fate
 from pipeline.support.merging import MERGE
 from pipeline.support.reach import Reach
+from templates_store.documents.channels import CHANNEL_SPECS, DEVICE_CHANNELS
 
 MATCHES = {
     "id": "Recipient id",
@@ -48,9 +50,12 @@ _FIELDS = {"email": "e-mail address", "phone": "phone number", "timezone": "time
 _NO_ADDRESS = {
     "email": "We have no e-mail address for them.",
     "sms": "We have no phone number for them.",
-    "push": "No device of theirs takes notifications.",
+    **{each: f"No {CHANNEL_SPECS[each].device_noun} of theirs takes notifications." for each in DEVICE_CHANNELS},
 }
-_REACHED = {"push": "We can reach their devices.", "inapp": "We can reach their inbox."}
+_REACHED = {
+    "inapp": "We can reach their inbox.",
+    **{each: f"We can reach their {CHANNEL_SPECS[each].device_noun}s." for each in DEVICE_CHANNELS},
+}
 
 
 def outcome(status: str, reason: str | None) -> str:
@@ -110,6 +115,14 @@ def reach_sentence(channel: str, reach: Reach) -> str:
         "opted_out": "They have turned off all but mandatory messages.",
     }
     return particular.get(reach.obstacle) or wording.REASONS[reach.obstacle].sentence
+
+
+def device_noun(device: Device) -> str:
+    return CHANNEL_SPECS[DEVICE_PROVIDERS[device.provider].channels[0]].device_noun
+
+
+def devices_heading(devices: Sequence[Device]) -> str:
+    return " and ".join(sorted({f"{device_noun(each)}s" for each in devices})).capitalize()
 
 
 def category_name(key: str, names: Mapping[str, str]) -> str:

@@ -13,7 +13,7 @@ from pipeline.base.ids import new_id
 from pipeline.inbox.items import add_items, announce, remove_items_of
 from pipeline.models.recipients import Device, Recipient
 from pipeline.providers.protocol import OutboundMessage
-from pipeline.providers.registry import DEVICE_KINDS
+from pipeline.providers.registry import DEVICE_KINDS, device_kinds_on
 from pipeline.recipients.devices import BaseRegistration
 from pipeline.runtime.service import Service
 from templates_store.base.errors import Invalid, NotFound
@@ -39,7 +39,7 @@ class Destination:
 def new_destination(service: Service, channel: str, owner: str, given: str | BaseRegistration) -> Destination:
     """`given` is a phone number, a recipient's id or a device, whichever the channel sends to."""
     kind, start = CHANNEL_SPECS[channel].address, (new_id("test"), channel, owner)
-    if kind == "device" and isinstance(given, BaseRegistration):
+    if kind == "device" and isinstance(given, BaseRegistration) and given.provider in device_kinds_on(channel):
         device_kind = DEVICE_KINDS[given.provider]
         _, target, label = device_kind.describe(service.settings, getattr(given, device_kind.field))
         return Destination(*start, "", label, given.provider, target)

@@ -5,8 +5,10 @@ from typing import Self
 
 from sqlalchemy import Connection
 
+from pipeline.authoring.arrivals import arrival_warnings
 from pipeline.authoring.publishing.admin_rule import needs_admin
 from pipeline.authoring.publishing.evidence import gather
+from pipeline.base.settings import Settings
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import BrokenTemplate, Conflict, Forbidden, NotFound, Problem
@@ -15,6 +17,7 @@ from templates_store.checks.check import CheckReport, TemplateCheck
 from templates_store.checks.evidence import EventSample
 from templates_store.checks.languages import translation_warnings
 from templates_store.checks.near_misses import near_misses
+from templates_store.checks.secrets import public_channels
 from templates_store.checks.warnings import source_warnings
 from templates_store.documents.brand import Brand
 from templates_store.documents.brand_records import Brands, load_brands
@@ -99,6 +102,9 @@ class Candidate:
         if document.brand and document.brand not in self.brands.keys:
             self.report.errors.append(Problem(f"there is no brand `{document.brand}`; choose another", field="brand"))
             return
+        if self._has_secrets and (public := public_channels(channel for _, channel, _ in document.parts())):
+            self.report.errors += public
+            return
         try:
             self.compiled = _for_rollback(earlier) if earlier else compile_document(document, shared)
         except BrokenTemplate as error:
@@ -145,10 +151,16 @@ class Candidate:
                 pass
         return self.report
 
-    def add_warnings(self) -> None:
+    def add_warnings(self, settings: Settings) -> None:
         """Adds the warnings for a reviewer to the report. Call it after `run`."""
         if self.check:
             self.check.add_warnings()
+        if self.compiled and not self.report.errors:
+            renderer = Renderer(self.document, self.compiled).wearing(self.brand(self.document.brand))
+            # The check's own warning about size has no locale, and covers real events too.
+            said = {(each.channel, each.field) for each in self.report.warnings if not each.locale}
+            lost = arrival_warnings(settings, renderer)
+            self.report.warnings += [each for each in lost if (each.channel, each.field) not in said]
         self.report.warnings += self._translation_warnings()
         for image_id in self._absent_images:
             words = f"the image `{image_id}` is not in the library: it was deleted, or is from another install"

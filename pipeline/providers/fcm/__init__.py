@@ -6,6 +6,7 @@ from pydantic import Field
 
 from pipeline.providers.fcm.settings import FcmSettings
 from pipeline.providers.protocol import Provider
+from pipeline.providers.push import push_arrival
 from pipeline.providers.spec import DeviceKind, DeviceTarget, ProviderSpec
 
 Token = Annotated[str, Field(max_length=4096, pattern=r"^[!-~]+$")]
@@ -28,5 +29,6 @@ SPEC = ProviderSpec(
     settings=FcmSettings,
     connect=_connect,
     required=("fcm_credentials_file",),
+    arrival=push_arrival,
     devices=(DeviceKind("fcm", "token", Token, _describe),),
 )

@@ -11,7 +11,7 @@ from pipeline.providers.fcm.settings import FcmSettings
 from pipeline.providers.http import HttpClient, NoResponse, Response
 from pipeline.providers.lifetime import seconds_left
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
-from pipeline.providers.push import LONGEST_LIFE_SECONDS, encoded, payload_of
+from pipeline.providers.push import LONGEST_LIFE_SECONDS, encoded, payload_of, refusal_of
 from templates_store.base.orm import Json
 
 # One token from another project or platform gets these, and so does every token when the project is set up wrongly.
@@ -51,10 +51,14 @@ class Fcm(Provider):
         assert settings.fcm_credentials_file
         self._account = ServiceAccount(settings.fcm_credentials_file, settings.provider_timeout)
         self._client = HttpClient(settings.fcm_url, settings.provider_timeout)
+        self._link_schemes = settings.link_schemes
 
     def send(self, message: OutboundMessage) -> SendResult:
         assert message.device
-        return self._post({"message": {"token": message.device["token"], **_content(message)}})
+        if refusal := refusal_of(message.fields):
+            return refusal
+        content = _content(message, payload_of(message, self._link_schemes))
+        return self._post({"message": {"token": message.device["token"], **content}})
 
     def probe(self) -> SendResult:
         return self._post({"validate_only": True, "message": {"topic": "zvonek-probe"}})
@@ -78,15 +82,19 @@ class Fcm(Provider):
         return _result(self._client.request("POST", path, headers, encoded(body)))
 
 
-def _content(message: OutboundMessage) -> Json:
-    data, seconds = payload_of(message), seconds_left(message, LONGEST_LIFE_SECONDS)
-    return {
-        "notification": {"title": data.pop("title"), "body": data.pop("body")},
-        "data": data,
+def _content(message: OutboundMessage, payload: Json) -> Json:
+    seconds = seconds_left(message, LONGEST_LIFE_SECONDS)
+    content: Json = {
+        "notification": {"title": payload["title"], "body": payload["body"]},
+        "data": payload.get("data", {}) | {name: payload[name] for name in ("id", "url") if name in payload},
         "android": {"ttl": f"{seconds}s", **({"priority": "high"} if message.critical else {})},
         "apns": {"headers": {"apns-expiration": str(int(clock.now().timestamp()) + seconds)}},
         "webpush": {"headers": {"TTL": str(seconds), "Urgency": "high" if message.critical else "normal"}},
     }
+    if message.badge is not None:
+        content["android"]["notification"] = {"notification_count": message.badge}
+        content["apns"]["payload"] = {"aps": {"badge": message.badge}}
+    return content
 
 
 def _result(response: Response) -> SendResult:

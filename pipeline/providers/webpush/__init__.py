@@ -1,6 +1,7 @@
 """Push to browsers through Web Push."""
 
 from pipeline.providers.protocol import Provider
+from pipeline.providers.push import push_arrival
 from pipeline.providers.spec import DeviceKind, DeviceTarget, ProviderSpec
 from pipeline.providers.webpush.settings import WebPushSettings
 from pipeline.providers.webpush.subscriptions import Subscription, browser_of, split_endpoint
@@ -28,5 +29,6 @@ SPEC = ProviderSpec(
     settings=WebPushSettings,
     connect=_connect,
     required=("vapid_private_key", "vapid_subject"),
+    arrival=push_arrival,
     devices=(DeviceKind("webpush", "subscription", Subscription, _describe),),
 )

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from pipeline.providers.http import HttpClient, NoResponse, Response
 from pipeline.providers.lifetime import seconds_left
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
-from pipeline.providers.push import LONGEST_LIFE_SECONDS, encoded, payload_of
+from pipeline.providers.push import LONGEST_LIFE_SECONDS, encoded, payload_of, refusal_of
 from pipeline.providers.webpush.settings import WebPushSettings
 from pipeline.providers.webpush.subscriptions import key_bytes, split_endpoint
 from pipeline.providers.webpush.vapid import VapidKey
@@ -35,11 +35,14 @@ class WebPush(Provider):
     def __init__(self, settings: WebPushSettings) -> None:
         self.key = VapidKey.of(settings)
         self._allowed, self._timeout = settings.push_hosts, settings.provider_timeout
+        self._link_schemes = settings.link_schemes
         self._hosts: dict[str, _Host] = {}
         self._lock = threading.Lock()
 
     def send(self, message: OutboundMessage) -> SendResult:
         assert message.device
+        if refusal := refusal_of(message.fields):
+            return refusal
         endpoint = message.device["endpoint"]
         try:
             # Checked again, since the setting may have changed since the device was registered.
@@ -54,7 +57,7 @@ class WebPush(Provider):
             "TTL": str(seconds_left(message, LONGEST_LIFE_SECONDS)),
             "Urgency": "high" if message.critical else "normal",
         }
-        body = _encrypted(encoded(payload_of(message)), message.device["keys"])
+        body = _encrypted(encoded(payload_of(message, self._link_schemes)), message.device["keys"])
         try:
             result = _result(host.client.request("POST", path, headers, body))
         except NoResponse as failure:

@@ -8,14 +8,13 @@ from html import escape
 from templates_store.base.errors import BrokenTemplate, Problem
 from templates_store.base.orm import Json
 from templates_store.documents.brand import Brand
+from templates_store.documents.channels import CHANNEL_SPECS
 from templates_store.documents.content import split_mailbox
 from templates_store.rendering.digests.entries import MOST_BYTES, DigestEntry, Scale, Shown, entry_of
 from templates_store.rendering.digests.frame import Frame
 from templates_store.rendering.digests.words import DigestWords, shortened
 from templates_store.rendering.renderer import Rendered, Renderer, digest_variable
 
-LONGEST_TEXT = {"sms": 306, "push": 300, "inapp": 20_000}
-"""In characters. An SMS of this length is two segments of plain text."""
 LONGEST_PREHEADER = 150
 SIGNED_LINK_LENGTH = 180
 # A layout that leaves the messages less than this gives way to a plainer one.
@@ -123,17 +122,17 @@ class BuiltInDigest:
             return DigestEntry.of(_name(member), "", "", scale)
 
     def _notice(self, words: DigestWords) -> dict[str, str]:
-        heading, most = words.heading(self.count), LONGEST_TEXT[self.channel]
+        heading, most = words.heading(self.count), CHANNEL_SPECS[self.channel].digest_length
         messages = [self._fields(member, most) for member in self.members]
         if self.channel == "sms":
             lines = [each["body"] for each in messages]
             return {"body": f"{heading}:\n{self._listed(lines, most - len(heading) - 2, words)}"}
         urls = {each.get("url", "") for each in messages}
         fields = {"title": heading} | ({"url": min(urls)} if len(urls) == 1 and min(urls) else {})
-        lines = [": ".join(filter(None, (each["title"], each["body"]))) for each in messages]
+        lines = [": ".join(filter(None, (each.get("title"), each["body"]))) for each in messages]
         if self.channel == "push":
             return fields | {"body": self._listed([" ".join(line.split()) for line in lines], most, words)}
-        # An inbox has room for every message, and for its link where they lead to different places.
+        # An inbox or a chat has room for every message, and for its link where they lead to different places.
         share = most // len(lines) - 3
         links = [each.get("url", "") if "url" not in fields else "" for each in messages]
         links = [f" {link}" if 0 < len(link) < share * 3 // 4 else "" for link in links]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from html import escape
 
 from templates_store.base.orm import Json
-from templates_store.documents.content import ChannelContent, Email, Notification
+from templates_store.documents.content import ChannelContent, Email, Sms
 from templates_store.documents.plurals import plural_examples
 from templates_store.engine.tags import TAG
 from templates_store.rendering.digests.words import DigestWords
@@ -31,7 +31,7 @@ def starter_digest(channel: str, part: ChannelContent, locale: str) -> Json:
     if channel != "inapp":
         listed, more = f"digest.events[:{LISTED_BRIEFLY}]", f"(digest.count - {LISTED_BRIEFLY})"
     ending = f"{{% if {more} > 0 %}}\n{_counted(more, words.more, words.locale)}{{% endif %}}"
-    if not isinstance(part, Notification):
+    if isinstance(part, Sms):
         return {"body": f"{heading}:{{% for {item} in {listed} %}}\n{line}{{% endfor %}}{ending}"}
     lines = f"{{% for {item} in {listed} %}}{{% if not loop.first %}}\n{{% endif %}}{line}{{% endfor %}}"
     # A link that differs by event has no place in a digest.

@@ -108,7 +108,7 @@ def test_the_centre_saves_only_what_was_altered_and_undoes_it(site, link, visito
     # The page was opened before the app turned orders off.
     form = {"action": "save", "was_on": ["orders:email"], "on": ["orders:email", "news:email"]}
     page = visitor.post(url, data=form | {"from": "22:00", "to": "07:00", "timezone": "Asia/Kolkata"})
-    assert preferences(site)["choices"] == before | {"news": {"inapp": False, "push": False, "sms": False}}
+    assert preferences(site)["choices"] == before | {"news": dict.fromkeys(("inapp", "push", "sms", "chat"), False)}
     assert preferences(site)["quiet_hours"] == {"from": "22:00", "to": "07:00"}
     assert site.ok("GET", f"/recipients/{EVA['id']}")["timezone"] == "Asia/Kolkata"
     undo(visitor, site, page)

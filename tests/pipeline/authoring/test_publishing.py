@@ -37,7 +37,7 @@ def candidate(site, key):
 def warnings(site, key):
     checked = candidate(site, key)
     assert not checked.run().blocking()
-    checked.add_warnings()
+    checked.add_warnings(site.service.settings)
     return [str(each) for each in checked.report.warnings]
 
 

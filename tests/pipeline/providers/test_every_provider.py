@@ -70,6 +70,13 @@ def _push(fake, wrong, **more):
     return Subject(fake, "push", lambda: [push.body for push in fake.pushes], wrong, device=device, **more)
 
 
+def _chat(fake):
+    device = {"service": "slack", "url": fake.hook("team")["url"]}
+    texts = lambda: [post.text.removeprefix("Hello\n") for post in fake.posts]  # noqa: E731
+    # A hook is its own credential. What can be wrong for the provider is the list of hosts.
+    return Subject(fake, "chat", texts, {"chat_hosts": WRONG}, device=device, unauthorised="rejected")
+
+
 SUBJECTS = {
     "sendgrid": _sendgrid,
     "smtp": _smtp,
@@ -77,6 +84,7 @@ SUBJECTS = {
     "fcm": lambda fake: _push(fake, {"fcm_credentials_file": fake.credentials("wrong")}),
     # A VAPID key is right or wrong for each subscription, not for the provider.
     "webpush": lambda fake: _push(fake, {"vapid_private_key": new_private_key()}, unauthorised="rejected"),
+    "webhook": _chat,
 }
 
 
@@ -87,7 +95,7 @@ def name(request):
 
 @pytest.fixture
 def subject(request, name):
-    return SUBJECTS[name](request.getfixturevalue(name))
+    return SUBJECTS[name](request.getfixturevalue({"webhook": "chat"}.get(name, name)))
 
 
 @pytest.fixture
@@ -159,5 +167,7 @@ def test_wrong_credentials_blame_no_recipient_and_stay_secret(subject, build, ca
     caplog.set_level(logging.DEBUG, "pipeline")
     answer = build(**subject.wrong_credentials).send(outgoing(subject))
     assert (answer.outcome, answer.receipts, subject.texts()) == (subject.unauthorised, (), [])
-    assert answer.fault == {"denied": "us", "rejected": "unclear"}[answer.outcome]
+    assert answer.fault == (
+        "us" if answer.outcome == "denied" else "recipient" if subject.channel == "chat" else "unclear"
+    )
     assert WRONG not in answer.detail + caplog.text

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from pipeline.base import clock as time
 from pipeline.base.ids import new_id
 from pipeline.providers.protocol import OutboundMessage
-from pipeline.providers.push import PAYLOAD_BYTES, encoded, payload_of, push_warnings
+from pipeline.providers.push import PAYLOAD_BYTES, encoded, payload_of, push_arrival
+from pipeline.providers.registry import AllSettings
 from pipeline.recipients.devices import DEVICES_IN_USE
 from tests.caller import someone
 from tests.fakes.http import Reply
@@ -93,6 +94,7 @@ def test_devices_are_bounded_private_and_removed_alone(site):
         assert reply.status_code == 422 and named in reply.json["message"]
 
 
+SETTINGS = AllSettings(_env_file=None)
 _PIECES = ["a", "ž", "e\u0301", '"', "\x01", "👩\u200d👩\u200d👧", "👍🏽"]
 _texts = st.tuples(st.sampled_from(_PIECES), st.integers(0, 4000))
 
@@ -102,7 +104,9 @@ def test_a_payload_fits_and_is_cut_between_characters(title, body, url_length):
     fields = {"title": title[0] * title[1], "body": body[0] * body[1], "url": "/" + "u" * url_length}
     payload = payload_of(OutboundMessage(new_id("msg"), "push", "", fields, time.now()))
     assert len(encoded(payload)) <= PAYLOAD_BYTES
-    assert len(push_warnings(fields)) == sum(payload.get(name) != text for name, text in fields.items())
+    assert len(push_arrival(SETTINGS, fields).warnings) == sum(
+        payload.get(name) != text for name, text in fields.items()
+    )
     assert payload.get("url") in (fields["url"], None)
     for name, (piece, _) in (("title", title), ("body", body)):
         assert payload[name] == fields[name] or payload[name].replace(piece, "") == "…"

@@ -12,9 +12,11 @@ MAY_IMPORT = {
     "webpush": {"dashboard/cli/vapid.py", "dashboard/public/scripts.py"},
     "capture": {"dashboard/demo/provider.py"},
 }
+# `webhook.py` is the interface for receipts, so the provider of that name lives in `chat`.
+FOLDERS = [{"webhook": "chat"}.get(name, name) for name in PROVIDER_SPECS]
 
 
-@pytest.mark.parametrize("name", PROVIDER_SPECS)
+@pytest.mark.parametrize("name", FOLDERS)
 def test_only_the_registry_imports_a_providers_folder(name):
     importing = {
         path.relative_to(ROOT).as_posix()
@@ -26,7 +28,7 @@ def test_only_the_registry_imports_a_providers_folder(name):
 
 
 def test_every_provider_folder_is_in_the_registry():
-    assert {path.parent.name for path in ROOT.glob("pipeline/providers/*/__init__.py")} == set(PROVIDER_SPECS)
+    assert {path.parent.name for path in ROOT.glob("pipeline/providers/*/__init__.py")} == set(FOLDERS)
 
 
 def test_a_provider_with_a_webhook_says_how_to_set_it_up():

@@ -124,6 +124,7 @@ def _channel(spec: ChannelSpec) -> Json:
     return {
         "label": spec.label,
         "icon": spec.icon,
+        "fields": list(spec.content.model_fields),
         "blank": blank | ({"format": "rich"} if spec.content is Email else {}),
     }
 

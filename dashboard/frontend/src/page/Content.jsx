@@ -16,12 +16,8 @@ import { call } from "../server.js";
 import { Dialog, Icon, Segments } from "../ui.jsx";
 import { SavingLink } from "./Chrome.jsx";
 
-const FIELDS = {
-  email: ["subject", "preheader", "body"],
-  sms: ["body"],
-  push: ["title", "body", "url"],
-  inapp: ["title", "body", "url"],
-};
+const FIELDS = ["subject", "preheader", "title", "body", "url"];
+const fieldsOf = (channel) => FIELDS.filter((name) => boot.channels[channel].fields.includes(name));
 export const translateUrl = (locale) => `${boot.urls.translate}?${new URLSearchParams({ locale })}`;
 export const hasDigest = (document, channel, locale) =>
   Boolean(
@@ -96,7 +92,7 @@ export function Content({ draft, channel, locale, digest, problems, nearMisses, 
       )}
       {draft.get(path) ? (
         <>
-          {FIELDS[channel].map((name) => field(name, name === "body" && formats))}
+          {fieldsOf(channel).map((name) => field(name, name === "body" && formats))}
           {format && (
             <details open={Boolean(draft.get([...path, "text"])) || undefined}>
               <summary>Write the plain-text part yourself</summary>

@@ -2,6 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { boot } from "../boot.js";
 import { useAnswer } from "../server.js";
 import { Icon, Quoted, Segments } from "../ui.jsx";
+import { Chat } from "./Chat.tsx";
 import { MailFrame } from "./MailFrame.jsx";
 
 const VIEWS = { desktop: "Desktop", phone: "Phone", text: "Text" };
@@ -26,7 +27,7 @@ export function usePreview(document, channel, locale, digestCount, brand) {
 export function Preview({ channel, shown, nearMisses, problems, failure, controls, onSample }) {
   const [view, setView] = useState("desktop");
   const trouble = failure ?? problems[0]?.text;
-  const Picture = { email: Email, sms: Sms, push: Push, inapp: InApp }[channel];
+  const Picture = { email: Email, sms: Sms, push: Push, inapp: InApp, chat: Chat }[channel];
   return (
     <section class="preview" aria-label="Preview">
       <div class="row between bar">
@@ -47,7 +48,9 @@ export function Preview({ channel, shown, nearMisses, problems, failure, control
         </p>
       )}
       {shown?.warnings.map((text) => (
-        <p class="remark warn">{text}</p>
+        <p class="remark warn">
+          <Quoted text={text} />
+        </p>
       ))}
       <div class={`stage ${trouble ? "behind" : ""}`}>{shown && <Picture {...shown} view={view} />}</div>
     </section>

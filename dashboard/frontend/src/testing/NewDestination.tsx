@@ -1,13 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { boot } from "../boot.js";
-import { Dialog, Field, Input, Segments } from "../ui.jsx";
+import { Dialog, Field, Input, Segments, Select } from "../ui.jsx";
 
 export type Choices = {
   verified: { id: string; owner: string; label: string }[];
   awaiting_code: string | null;
   address_kind: string;
-  device_kinds: string[];
+  noun: string | null;
+  device_kinds: { name: string; label: string; field: string }[];
   only_captures: boolean;
 };
 type Props = {
@@ -20,15 +21,20 @@ type PushScript = { zvonekPush: { subscribe(options: { worker: string }): Promis
 
 const { urls } = boot as { urls: { push_script: string; push_worker: string } };
 
-export const NOUNS: Record<string, string> = { phone: "phone", device: "device", inbox: "inbox" };
+const MOST_SEGMENTS = 2;
 const DEVICES: Record<string, string> = { webpush: "This browser", fcm: "A phone with our app" };
+/** By the kind of address, or the field of a device's registration. */
 const QUESTIONS: Record<string, { label: string; hint: string }> = {
   phone: { label: "Phone number", hint: "With its country code, such as +420 601 123 456." },
   inbox: {
     label: "Your id in your app",
     hint: "The id by which your app names you as a recipient. If Zvonek knows it, the code appears under the app's bell.",
   },
-  fcm: { label: "FCM token", hint: "Your app's developer can read it from the app on your phone." },
+  token: { label: "FCM token", hint: "Your app's developer can read it from the app on your phone." },
+  url: {
+    label: "Webhook URL",
+    hint: "An incoming webhook to a channel that you can read. Only its host is shown again.",
+  },
 };
 
 /** Subscribes with the script that apps use for their own pages. */
@@ -43,7 +49,8 @@ async function thisBrowser(): Promise<object> {
 
 /** Verifies a phone, device or inbox of one's own: a code goes there, and is typed in here. */
 export function NewDestination({ choices, ask, onClose, children }: Props) {
-  const [kind, setKind] = useState(choices.device_kinds[0] ?? choices.address_kind);
+  const [kind, setKind] = useState(choices.device_kinds[0]?.name);
+  const field = choices.device_kinds.find((each) => each.name === kind)?.field;
   const [address, setAddress] = useState("");
   const [code, setCode] = useState("");
   const [needsCode, setNeedsCode] = useState(Boolean(choices.awaiting_code));
@@ -51,7 +58,7 @@ export function NewDestination({ choices, ask, onClose, children }: Props) {
 
   async function sendCode() {
     const device =
-      kind === "webpush" ? await thisBrowser() : kind === "fcm" ? { provider: kind, token: address.trim() } : null;
+      kind === "webpush" ? await thisBrowser() : field ? { provider: kind, [field]: address.trim() } : null;
     setCode("");
     setNeedsCode(Boolean(await ask("POST", device ? { device } : { address })));
   }
@@ -66,10 +73,11 @@ export function NewDestination({ choices, ask, onClose, children }: Props) {
       setState("no-push");
     }
   }
-  const question = QUESTIONS[kind];
+  const question = QUESTIONS[field ?? choices.address_kind];
+  const kinds = Object.fromEntries(choices.device_kinds.map(({ name, label }) => [name, DEVICES[name] ?? label]));
   return (
     <Dialog
-      heading={`Add my ${NOUNS[choices.address_kind]}`}
+      heading={`Add my ${choices.noun}`}
       submit={needsCode ? "Verify" : "Send a code"}
       onSubmit={submit}
       onClose={onClose}
@@ -88,17 +96,18 @@ export function NewDestination({ choices, ask, onClose, children }: Props) {
       ) : (
         <>
           <p class="muted">A code is sent there first, to prove that it is yours.</p>
-          {choices.device_kinds.length > 1 && (
-            <Segments
-              label="Kind of device"
-              value={kind}
-              options={Object.fromEntries(choices.device_kinds.map((each) => [each, DEVICES[each]]))}
-              onChange={setKind}
-            />
+          {choices.device_kinds.length > MOST_SEGMENTS ? (
+            <Field label="Service">
+              <Select value={kind} options={kinds} onChange={setKind} />
+            </Field>
+          ) : (
+            choices.device_kinds.length > 1 && (
+              <Segments label="Kind of device" value={kind} options={kinds} onChange={setKind} />
+            )
           )}
           {question ? (
             <Field {...question}>
-              <Input required value={address} onChange={setAddress} />
+              <Input required autocomplete="off" value={address} onChange={setAddress} />
             </Field>
           ) : (
             <p>This browser will ask whether Zvonek may show notifications.</p>

@@ -4,7 +4,7 @@ import { channelName, languageName } from "../draft/document.js";
 import type { Answer, Draft } from "../draft/types.ts";
 import { call } from "../server.js";
 import { Dialog, Field, Quoted, Select } from "../ui.jsx";
-import { type Choices, NewDestination, NOUNS } from "./NewDestination.tsx";
+import { type Choices, NewDestination } from "./NewDestination.tsx";
 
 type Props = {
   draft: Draft;
@@ -58,7 +58,7 @@ export function TestDialog({ draft, channel, locale, digestCount, brand, onClose
         {said}
       </NewDestination>
     );
-  const noun = choices && !choices.only_captures && NOUNS[choices.address_kind];
+  const noun = choices && !choices.only_captures && choices.noun;
   const named = verified.map(({ id, owner, label }) => [id, owner === label ? owner : `${owner}: ${label}`]);
   return (
     <Dialog

@@ -1,0 +1,31 @@
+"""What a rendered message becomes on its way: what its channel shortens or leaves out."""
+
+from collections.abc import Iterator
+
+from pipeline.base.settings import Settings
+from pipeline.base.urls import linkable, why_not_linkable
+from pipeline.providers.registry import PROVIDER_SPECS
+from pipeline.providers.spec import Arrival
+from templates_store.base.errors import Problem
+from templates_store.documents.channels import CHANNEL_SPECS
+from templates_store.rendering.renderer import Renderer, sample_variables
+
+
+def arrival_of(settings: Settings, channel: str, fields: dict[str, str]) -> Arrival:
+    """It holds for the channel's real providers, whether or not this installation has one yet."""
+    url = fields.get("url")
+    if not CHANNEL_SPECS[channel].has_providers and url and not linkable(url, settings.link_schemes):
+        return Arrival(fields | {"url": ""}, {"url": why_not_linkable(url)})
+    for spec in PROVIDER_SPECS.values():
+        if spec.arrival and channel in spec.channels:
+            return spec.arrival(settings, fields)
+    return Arrival(fields, {})
+
+
+def arrival_warnings(settings: Settings, renderer: Renderer) -> Iterator[Problem]:
+    """What would be lost of the sample. The document must be known to render with it."""
+    for locale, channel, part in renderer.document.parts():
+        for prefix, count in (("", None), ("digest ", 2))[: 2 if part.digest else 1] if channel != "email" else ():
+            rendered = renderer.render(channel, locale, sample_variables(renderer.document.sample, locale, count))
+            for field, text in arrival_of(settings, channel, rendered.fields).warnings.items():
+                yield Problem(text, None, locale, channel, prefix + field)
