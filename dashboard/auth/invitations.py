@@ -5,7 +5,6 @@ works once and needs no row.
 """
 
 import hashlib
-import logging
 from datetime import timedelta
 from typing import Literal
 
@@ -16,12 +15,11 @@ from sqlalchemy import Connection, update
 from dashboard.staff.accounts import end_log_ins, get_staff
 from dashboard.staff.models import Staff, StaffSession
 from pipeline.base import clock
-from pipeline.base.addresses import domain_of
 from pipeline.base.ids import new_id
-from pipeline.base.settings import CAPTURE
 from pipeline.base.words import span
-from pipeline.providers.protocol import OutboundMessage, Provider
+from pipeline.providers.protocol import OutboundMessage
 from pipeline.runtime.service import Service
+from pipeline.runtime.staff_mail import send_staff_mail
 
 Purpose = Literal["invitation", "reset"]
 LIFETIMES = {"invitation": timedelta(days=7), "reset": timedelta(hours=2)}
@@ -29,7 +27,6 @@ MAILS = {
     "invitation": ("You are invited to Zvonek", "You have been given a log-in to Zvonek. Choose your password here:"),
     "reset": ("Reset your Zvonek password", "Somebody asked to reset your Zvonek password. Choose a new one here:"),
 }
-log = logging.getLogger(__name__)
 
 
 def purpose_for(staff: Staff) -> Purpose:
@@ -62,27 +59,9 @@ def holder_of(conn: Connection, service: Service, token: str, *, lock: bool = Fa
     )
 
 
-def mail_providers(service: Service) -> list[Provider]:
-    return [provider for provider in service.providers["email"] if provider.name != CAPTURE]
-
-
 def mail_link(service: Service, staff: Staff, url: str) -> bool:
-    """Mails a link, and returns whether a provider took it.
-
-    It bypasses the pipeline, which stores data and may be paused.
-    """
-    allowed = service.settings.allow_list
-    if allowed and not {staff.email, f"@{domain_of(staff.email)}"} & set(allowed):
-        return False
-    mail = _mail(staff, url)
-    for provider in mail_providers(service):
-        outcome = provider.send(mail).outcome
-        if outcome == "accepted":
-            return True
-        log.warning("%s did not take the link for a member of staff: %s", provider.name, outcome)
-        if outcome not in ("retry", "denied"):
-            break
-    return False
+    """Mails a link, and returns whether a provider took it."""
+    return send_staff_mail(service, _mail(staff, url))
 
 
 def _mail(staff: Staff, url: str) -> OutboundMessage:

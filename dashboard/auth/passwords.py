@@ -7,7 +7,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard.auth import throttle
-from dashboard.auth.invitations import holder_of, mail_link, mail_providers, password_link
+from dashboard.auth.invitations import holder_of, mail_link, password_link
 from dashboard.staff.accounts import SHORTEST_PASSWORD, find_staff, hash_password, set_password
 from dashboard.web import guards
 from dashboard.web.context import service
@@ -15,6 +15,7 @@ from dashboard.web.forms import Form, fields
 from pipeline.base.addresses import parse_email
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
+from pipeline.runtime.staff_mail import mail_providers
 
 pages = Blueprint("passwords", __name__)
 

@@ -48,5 +48,6 @@ def import_(folder: Path, publish: bool, force: bool) -> None:
         *(f"Saved {name}." for name in done.shared),
         *(f"Saved the draft of {key}." for key in done.drafts),
         *(f"Published {key}." for key in done.published),
+        *(f"That ended the experiment on {key}." for key in done.ended),
     ]
     click.echo("\n".join(lines) or "Nothing has changed.")

@@ -45,7 +45,7 @@ class RenderInput:
             return self.renderer.render(self.channel, locale, self.variables)
         if not self.members:
             raise BrokenTemplate(Problem("the events of this digest are no longer kept"))
-        if _has_own_content(self.renderer, self.channel, locale, self.digest):
+        if has_own_content(self.renderer, self.channel, locale, self.digest):
             events = [{"data": member.data, "created_at": member.created_at} for member in self.members]
             digest = digest_variable(events, self.digest["count"])
             return self.renderer.render(self.channel, locale, self.variables | {"digest": digest})
@@ -60,7 +60,7 @@ class RenderInput:
     @property
     def is_built_in_digest(self) -> bool:
         locale = self.variables["recipient"]["locale"]
-        return self.digest is not None and not _has_own_content(self.renderer, self.channel, locale, self.digest)
+        return self.digest is not None and not has_own_content(self.renderer, self.channel, locale, self.digest)
 
     def _title(self, member: DigestMember, locale: str | None) -> str:
         try:
@@ -71,7 +71,7 @@ class RenderInput:
         return fields.get("subject") or fields.get("title") or fields.get("body", "")
 
 
-def _has_own_content(renderer: Renderer, channel: str, locale: str | None, digest: Json) -> bool:
+def has_own_content(renderer: Renderer, channel: str, locale: str | None, digest: Json) -> bool:
     part = renderer.compiled.parts.get(channel, {}).get(renderer.locale_for(channel, locale))
     return bool(digest["kind"] == "template" and part and part.digest)
 
@@ -103,7 +103,7 @@ def render_inputs(conn: Connection, service: Service, contexts: Sequence[RuleCon
         message, handle, kept = context.message, context.recipient.handle, kept_values(context)
         worn = context.live.worn
         link = Link(handle, message.channel, context.categories or (context.live.category,), message.id, worn.key)
-        is_built_in = message.digest and not _has_own_content(
+        is_built_in = message.digest and not has_own_content(
             context.live.renderer, message.channel, context.recipient.locale, message.digest
         )
         # A template may have gained secrets since a digest that is now tried again was closed.
@@ -166,7 +166,7 @@ def _render_again(conn: Connection, service: Service, message: Message, *, revea
     renderer = service.versions.renderer(conn, message.template_key, message.version)
     locale = message.variables["recipient"]["locale"]
     # A built-in digest is sent with its members' secrets masked.
-    is_bare = reveal and (not message.digest or _has_own_content(renderer, message.channel, locale, message.digest))
+    is_bare = reveal and (not message.digest or has_own_content(renderer, message.channel, locale, message.digest))
     link = None
     links: dict[str, str] = dict.fromkeys(("unsubscribe_url", "preferences_url", "mute_url"), MASK)
     if reveal and (handle := conn.scalar(select(Recipient.handle).where(Recipient.id == message.recipient_id))):

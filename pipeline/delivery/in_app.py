@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -13,6 +13,7 @@ from pipeline.base.ids import new_id
 from pipeline.delivery.channel_state import read_channel_state
 from pipeline.delivery.claim import Admission, admit_due
 from pipeline.delivery.content import render_inputs
+from pipeline.delivery.experiments import fault_of_new_version, stop_experiments
 from pipeline.delivery.outcomes import attempted
 from pipeline.inbox.items import add_items, announce
 from pipeline.messages.faults import is_outage
@@ -65,16 +66,19 @@ class _ToInboxes:
         return True
 
     def start(self, contexts: list[RuleContext]) -> list[tuple[Message, Json]]:
-        items, changes = [], []
+        items, changes, withdrawn = [], [], []
         for context, render_input in zip(contexts, render_inputs(self.conn, self.service, contexts), strict=True):
             message = context.message
             try:
                 # A template can spell a NUL, and one row that PostgreSQL refuses would stop the whole channel.
                 fields = {name: storable(text, OUTPUT) for name, text in render_input.render().fields.items()}
             except BrokenTemplate as error:
-                changes.append(
-                    (message, becomes("failed", "render_error", storable(error.message, 1000), **attempted(context)))
-                )
+                if (live := context.live.fallback) and (place := fault_of_new_version(context, render_input, error)):
+                    stop_experiments(self.conn, [(context.live, place)], self.now)
+                    withdrawn.append(replace(context, live=live))
+                else:
+                    failed = becomes("failed", "render_error", storable(error.message, 1000), **attempted(context))
+                    changes.append((message, failed))
                 continue
             whose = {"id": new_id("item"), "message_id": message.id, "recipient_id": message.recipient_id}
             items.append(
@@ -90,4 +94,4 @@ class _ToInboxes:
             self.reached.add(message.recipient_id or "")
         if items:
             add_items(self.conn, items)
-        return changes
+        return changes + self.start(withdrawn) if withdrawn else changes

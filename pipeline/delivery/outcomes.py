@@ -36,7 +36,7 @@ def attempted(context: RuleContext) -> Json:
         "attempts": context.message.attempts + 1,
         "brand": context.live.worn.key,
         "version": context.live.number,
-        "cohort": EVERYBODY,
+        "cohort": context.live.cohort or EVERYBODY,
         "locale": context.live.renderer.locale_for(context.message.channel, context.recipient.locale),
         "variables": kept_values(context),
         "exempt": context.is_critical or context.is_mandatory or None,

@@ -15,6 +15,7 @@ from pipeline.base.db import UNAVAILABLE, storable
 from pipeline.base.links import mask_links
 from pipeline.delivery.attachments import AttachmentCache, AttachmentGone, over_limit
 from pipeline.delivery.content import RenderInput
+from pipeline.delivery.experiments import SENT_BY_THE_LIVE_VERSION, fault_of_new_version, require_subject
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
@@ -50,6 +51,8 @@ class CompletedAttempt:
     """The message's new values, if it failed before the provider was called."""
     seconds: float = 0
     """How long the provider took."""
+    withdrawn_for: str | None = None
+    """Where an experiment's new version failed to render. The message is then queued again, for the live one."""
 
 
 def render_early(attempt: Attempt) -> None:
@@ -61,7 +64,11 @@ def render_early(attempt: Attempt) -> None:
 def send_attempt(attempt: Attempt, cache: AttachmentCache) -> CompletedAttempt:
     try:
         outbound = attempt.outbound or _outbound_message(attempt)
-    except BrokenTemplate as error:
+    except Exception as error:
+        if place := fault_of_new_version(attempt.context, attempt.render_input, error):
+            return CompletedAttempt(attempt, failure=SENT_BY_THE_LIVE_VERSION, withdrawn_for=place)
+        if not isinstance(error, BrokenTemplate):
+            raise
         return _failed(attempt, "render_error", _safe(attempt, error.message))
     if not (attachments := attempt.context.attachments):
         return _hand_over(attempt, outbound)
@@ -98,6 +105,8 @@ def _outbound_message(attempt: Attempt) -> OutboundMessage:
     context = attempt.context
     message, tracking = context.message, attempt.tracking
     rendered = tracking.render(attempt.render_input)
+    if context.live.fallback:
+        require_subject(rendered)
     address = context.address or ""
     return OutboundMessage(
         id=message.id,

@@ -27,19 +27,25 @@ from templates_store.base.orm import Json, among, rows
 from templates_store.base.prepared import Prepared
 from templates_store.documents.brand_records import BRANDS_STAMP, Brands
 from templates_store.documents.channels import ADDRESS_FIELDS, PROVIDER_CHANNELS
+from templates_store.store.experiments import Split
 from templates_store.store.versions import LiveTemplate
 
 
 def _with_template(
-    live_version: int, secret_fields: list[str], brands_stamp: int, category_flags: Json | None, **event: Any
-) -> tuple[Event, int, list[str], tuple[int, Json | None]]:
-    return Event.from_columns(event), live_version, secret_fields, (brands_stamp, category_flags)
+    live_version: int,
+    secret_fields: list[str],
+    split: Json | None,
+    brands_stamp: int,
+    category_flags: Json | None,
+    **event: Any,
+) -> tuple[Event, int, list[str], Json | None, tuple[int, Json | None]]:
+    return Event.from_columns(event), live_version, secret_fields, split, (brands_stamp, category_flags)
 
 
 _SHARED = BRANDS_STAMP.label("brands_stamp"), STORED_FLAGS.label("category_flags")
 _EVENTS = Prepared(
     _with_template,
-    select(Event, Template.live_version, Template.secret_fields, *_SHARED)
+    select(Event, Template.live_version, Template.secret_fields, Template.split, *_SHARED)
     .join(Template, Template.key == Event.template_key)
     .where(among(Event.id, "ids")),
 )
@@ -138,13 +144,13 @@ def _events(
     conn: Connection, service: Service, messages: Sequence[Message]
 ) -> tuple[dict[str, Event], dict[str, LiveTemplate], Brands, CategoryFlags]:
     events, lives, shared = {}, {}, None
-    for event, version, secret_fields, read_along in _EVENTS.run(
+    for event, version, secret_fields, split, read_along in _EVENTS.run(
         conn, {"ids": {each.event_id for each in messages if each.event_id}}
     ):
         events[event.id], key, shared = event, event.template_key, read_along
         if key not in lives:
             renderer = service.versions.renderer(conn, key, version)
-            lives[key] = LiveTemplate(key, version, renderer, secret_fields, archived=False)
+            lives[key] = LiveTemplate(key, version, renderer, secret_fields, archived=False, split=Split.read(split))
     for key in {message.template_key for message in messages} - lives.keys():
         live = service.versions.live(conn, key)
         assert live, "a published template stays published"

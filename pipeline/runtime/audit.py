@@ -10,6 +10,8 @@ from pipeline.runtime.audit_actions import Action
 from templates_store.base.orm import Json, rows
 
 COMMAND_LINE = "command line"
+ZVONEK = "Zvonek"
+"""The actor of what nobody has asked for just then, such as an experiment's stop."""
 LOOKS = (
     Action.RECIPIENT_FOUND,
     Action.RECIPIENT_VIEWED,

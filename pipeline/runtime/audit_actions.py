@@ -105,6 +105,10 @@ class Action(Enum):
     TEMPLATE_PUBLISHED = "published {subject}", About.TEMPLATE, "Version {version}"
     TEMPLATE_ROLLED_BACK = "rolled back {subject}", About.TEMPLATE, "Version {version}"
     TEMPLATE_NOT_UPGRADED = "kept the old version of {subject}", About.TEMPLATE
+    EXPERIMENT_STARTED = "started an experiment on {subject}", About.TEMPLATE, "Version {version}", "On {share}%"
+    EXPERIMENT_STOPPED = "stopped the experiment on {subject}", About.TEMPLATE, "Withdrew version {version}"
+    EXPERIMENT_FINISHED = "finished the experiment on {subject}", About.TEMPLATE, "Kept version {version}"
+    EXPERIMENT_REFRESHED = "refreshed the experiment on {subject}", About.TEMPLATE, "Version {version}"
     DRAFT_EDITED = "edited the draft of {subject}", About.TEMPLATE
     DRAFT_IMPORTED = "imported the draft of {subject}", About.TEMPLATE
     PUBLISHING_REQUESTED = "asked an admin to publish {subject}", About.TEMPLATE

@@ -14,6 +14,7 @@ from pipeline.runtime.service import Service
 from pipeline.runtime.testing_mark import save_mark
 from pipeline.testing.runner import JOBS_LOCK
 from pipeline.testing.tables import EMPTIED
+from templates_store.base.models import Template
 from templates_store.base.orm import Base
 
 _ABOUT_TRAFFIC = (About.RECIPIENT, About.ADDRESS, About.EVENT, About.BROADCAST, About.ALERT)
@@ -27,6 +28,8 @@ def reset(service: Service, actor: str) -> None:
                 if table.name in EMPTIED:
                     conn.execute(delete(table))
             trim(conn, read_bounds(conn).head)
+            # An experiment goes with its traffic.
+            conn.execute(update(Template).values(split=None))
             conn.execute(delete(AuditEntry).where(AuditEntry.action.in_([*outdated, Action.TESTING_RESET.code])))
             audit.record(conn, actor, Action.TESTING_RESET)
             conn.execute(update(Worker).values(seen_at=clock.real_now()))

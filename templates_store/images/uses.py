@@ -37,7 +37,9 @@ def present_uses(conn: Connection) -> defaultdict[str, list[ImageUse]]:
     found = defaultdict[str, list[ImageUse]](list)
     for use, text in _present_texts(conn):
         for image_id in images_in(text):
-            found[image_id].append(use)
+            # Both sides of an experiment may show it.
+            if use not in found[image_id][-1:]:
+                found[image_id].append(use)
     return found
 
 
@@ -60,7 +62,8 @@ def all_uses(conn: Connection, image_id: str) -> list[ImageUse]:
 
 
 def _present_texts(conn: Connection) -> Iterator[tuple[ImageUse, str]]:
-    is_live = (Template.key == Version.template_key) & (Template.live_version == Version.number)
+    in_use = Version.number.in_([Template.live_version, Template.split["new_version"].as_integer()])
+    is_live = (Template.key == Version.template_key) & in_use
     templates = select(Template.key, Template.draft["name"].as_string()).order_by(Template.key)
     live = templates.add_columns(cast(Version.compiled, Text)).join(Version, is_live)
     for key, name, text in conn.execute(live.where(Template.archived_at.is_(None))):

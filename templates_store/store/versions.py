@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from threading import Lock
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
+from templates_store.base import clock
 from templates_store.base.errors import NotFound
 from templates_store.base.models import Template, Version
-from templates_store.base.orm import among, row
+from templates_store.base.orm import Json, among, row
 from templates_store.base.prepared import Prepared
 from templates_store.documents.brand_records import BUILT_IN_BRAND, Brands, WornBrand, load_brands
 from templates_store.documents.document import Document
@@ -18,6 +19,7 @@ from templates_store.documents.shared import Shared
 from templates_store.rendering.compiling import Compiled
 from templates_store.rendering.renderer import Renderer
 from templates_store.store.drafts import get_template
+from templates_store.store.experiments import Split, change_experiment, end_experiment
 
 CACHED_VERSIONS = 256
 
@@ -26,11 +28,14 @@ class _TemplateState(NamedTuple):
     live_version: int | None
     secret_fields: list[str]
     archived_at: datetime | None
+    split: Json | None
 
 
 _LIVE = Prepared(
     _TemplateState,
-    select(Template.live_version, Template.secret_fields, Template.archived_at).where(Template.key == bindparam("key")),
+    select(Template.live_version, Template.secret_fields, Template.archived_at, Template.split).where(
+        Template.key == bindparam("key")
+    ),
 )
 
 
@@ -60,6 +65,12 @@ class LiveTemplate:
     archived: bool
     worn: WornBrand = BUILT_IN_BRAND
     """The brand that `renderer` wears, once `wearing` has chosen one."""
+    split: Split | None = None
+    """Of the experiment that is running, if any."""
+    cohort: str | None = None
+    """Once it has been chosen as a side of that experiment."""
+    fallback: "LiveTemplate | None" = None
+    """On the new side: the version that is really live."""
 
     def wearing(self, brands: Brands, key: str | None) -> "LiveTemplate":
         """In the brand with this key, or else in its own."""
@@ -104,9 +115,8 @@ class Versions:
         found = next(iter(_LIVE.run(conn, {"key": key})), None)
         if found is None or (number := found.live_version) is None:
             return None
-        return LiveTemplate(
-            key, number, self.renderer(conn, key, number), found.secret_fields, found.archived_at is not None
-        )
+        renderer, is_archived = self.renderer(conn, key, number), found.archived_at is not None
+        return LiveTemplate(key, number, renderer, found.secret_fields, is_archived, split=Split.read(found.split))
 
     def live_by_key(self, conn: Connection, keys: Collection[str]) -> dict[str, LiveTemplate]:
         """Those of the templates that are published, in one query."""
@@ -148,10 +158,21 @@ def live_copies(conn: Connection) -> dict[str, Shared]:
     return {key: Shared.model_validate(copies or {}) for key, copies in conn.execute(query.order_by(Template.key))}
 
 
-def add_version(conn: Connection, key: str, document: Document, compiled: Compiled, author: str, note: str) -> int:
-    """Makes a checked document live and returns its number."""
-    template = get_template(conn, key, lock=True)
-    number = (template.live_version or 0) + 1
+def tried_copies(conn: Connection) -> dict[str, Shared]:
+    """The same for the new version of each running experiment."""
+    tried = (Template.key == Version.template_key) & (Template.split["new_version"].as_integer() == Version.number)
+    query = select(Template.key, Version.compiled["shared"]).join(Version, tried).order_by(Template.key)
+    return {key: Shared.model_validate(copies or {}) for key, copies in conn.execute(query)}
+
+
+def latest_version(conn: Connection, key: str) -> int:
+    """It is not the live one if an experiment has tried it and not kept it."""
+    return conn.scalar(select(func.max(Version.number)).where(Version.template_key == key)) or 0
+
+
+def store_version(conn: Connection, key: str, document: Document, compiled: Compiled, author: str, note: str) -> int:
+    """Gives a checked document the next number, without making it live. The template's row must be locked."""
+    number = latest_version(conn, key) + 1
     conn.execute(
         insert(Version).values(
             template_key=key,
@@ -163,6 +184,29 @@ def add_version(conn: Connection, key: str, document: Document, compiled: Compil
             note=note,
         )
     )
+    return number
+
+
+def add_version(
+    conn: Connection,
+    key: str,
+    document: Document,
+    compiled: Compiled,
+    author: str,
+    note: str,
+    *,
+    is_refresh: bool = False,
+) -> int:
+    """Makes a checked document live and returns its number.
+
+    That ends a running experiment, unless it is a refresh: the live content with newer shared parts.
+    """
+    template = get_template(conn, key, lock=True)
+    number = store_version(conn, key, document, compiled, author, note)
+    if not is_refresh:
+        end_experiment(conn, template, "replaced", author, clock.now())
+    elif split := Split.read(template.split):
+        change_experiment(conn, key, split.number, old_version=number)
     secret_fields = sorted({*template.secret_fields, *document.secret_fields})
     changes = {"live_version": number, "secret_fields": secret_fields, "upgrade_problem": None}
     conn.execute(update(Template).where(Template.key == key).values(changes))

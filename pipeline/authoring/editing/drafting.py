@@ -13,6 +13,7 @@ from templates_store.base.models import Template
 from templates_store.documents.document import Document, parse_document
 from templates_store.store.drafts import get_template, save_draft
 from templates_store.store.earlier_drafts import Cause
+from templates_store.store.experiments import end_experiment
 
 # Autosave runs every few keystrokes, and the audit log is for people to read.
 AUDITED_EVERY = timedelta(minutes=10)
@@ -65,6 +66,6 @@ def _admin_rule_changed(old: Document, new: Document) -> str | None:
 
 
 def set_archived(conn: Connection, key: str, archived: bool, actor: str) -> None:
-    get_template(conn, key, lock=True)
+    end_experiment(conn, get_template(conn, key, lock=True), "archived", actor, clock.now())
     conn.execute(update(Template).where(Template.key == key).values(archived_at=clock.now() if archived else None))
     audit.record(conn, actor, Action.TEMPLATE_ARCHIVED if archived else Action.TEMPLATE_RESTORED, key)

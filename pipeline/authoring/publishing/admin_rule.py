@@ -19,9 +19,9 @@ def needs_admin(conn: Connection, template: Template, document: Document) -> str
         return "it changes whether the template is mandatory"
     if document.priority != (live.priority if live else "normal"):
         return "it changes the priority" if live else f"its priority is {document.priority}, not normal"
-    if _changes_sender(live.senders() if live else {}, document.senders()):
+    if changes_sender(live.senders() if live else {}, document.senders()):
         return "it changes the sender"
-    if _changes_sender(live.reply_addresses() if live else {}, document.reply_addresses()):
+    if changes_sender(live.reply_addresses() if live else {}, document.reply_addresses()):
         return "it changes the reply address"
     if reason := _category_reason(conn, template.key, live, document):
         return reason
@@ -53,7 +53,7 @@ def _category_reason(conn: Connection, key: str, live: Document | None, document
     return None
 
 
-def _changes_sender(before: dict[str, str | None], after: dict[str, str | None]) -> bool:
+def changes_sender(before: dict[str, str | None], after: dict[str, str | None]) -> bool:
     """Whether the sender changes. A new translation may use any sender that the live version uses."""
     allowed = set(before.values()) or {None}
     return any(sender not in ({before[locale]} if locale in before else allowed) for locale, sender in after.items())

@@ -15,10 +15,12 @@ from templates_store.base.errors import BrokenTemplate, Invalid
 from templates_store.base.models import DEFAULT_BRAND, Template
 from templates_store.documents.brand import Brand
 from templates_store.documents.brand_records import list_drafts, load_brands
+from templates_store.documents.document import Document, parse_document
 from templates_store.documents.shared import Shared, load_shared
 from templates_store.files.folder import Folder, TemplateFile
 from templates_store.rendering.compiling import check_block, check_layout
 from templates_store.store.drafts import list_templates, save_draft
+from templates_store.store.versions import get_version
 
 NOTE = "Imported from files"
 
@@ -28,6 +30,8 @@ class Imported:
     drafts: list[str]
     shared: list[str]
     published: list[str]
+    ended: list[str]
+    """The templates whose experiments it has ended."""
 
 
 def import_folder(service: Service, folder: Folder, actor: str, *, publish: bool, force: bool = False) -> Imported:
@@ -39,6 +43,7 @@ def import_folder(service: Service, folder: Folder, actor: str, *, publish: bool
         _check_layouts(folder, shared)
         _check_blocks(folder, shared)
         wanted = {key: each.document for key, each in folder.templates.items() if publish and not each.archived}
+        wanted = {key: each for key, each in wanted.items() if not _is_old_side(conn, known.get(key), each)}
         new_brands = _new_brands(conn, folder, publish)
         brand_release = BrandRelease(conn, new_brands if publish else {}, leave_out=wanted)
         brands = brand_release.before.after(brand_release.changes)
@@ -63,9 +68,17 @@ def import_folder(service: Service, folder: Folder, actor: str, *, publish: bool
         for candidate in candidates:
             candidate.revision = revisions[candidate.key] or candidate.revision
             candidate.make_live(conn, actor, NOTE, as_admin=True, force=force)
-    published = sorted(candidate.key for candidate in (*candidates, *release.candidates))
+    published = sorted({candidate.key for candidate in (*candidates, *release.candidates)})
+    ended = [each.key for each in candidates if each.key in known and known[each.key].split]
     names = [*("the brand" if key == DEFAULT_BRAND else f"the brand {key}" for key in new_brands), *change.names()]
-    return Imported([key for key, revision in revisions.items() if revision], names, published)
+    return Imported([key for key, revision in revisions.items() if revision], names, published, ended)
+
+
+def _is_old_side(conn: Connection, template: Template | None, document: Document) -> bool:
+    """An export holds the live version. Importing that again leaves an experiment running, even with a new layout."""
+    if not (template and template.split and template.live_version):
+        return False
+    return parse_document(get_version(conn, template.key, template.live_version).document) == document
 
 
 def _new_brands(conn: Connection, folder: Folder, publish: bool) -> dict[str, Brand]:
