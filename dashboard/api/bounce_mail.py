@@ -24,7 +24,7 @@ class FindingList(Listing[FindingOut]):
 
 
 @api.post("/bounce-mail")
-@scope(api, "manage", MAIL_LIMIT)
+@scope(api, "manage", MAIL_LIMIT, takes_file=True)
 @api.output(FindingList)
 def read_bounce_mail() -> FindingList:
     """Read a bounce or a spam complaint

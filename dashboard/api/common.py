@@ -61,12 +61,26 @@ class Error(BaseModel):
 
 
 def scope(
-    api: APIBlueprint, needed: Scope, max_bytes: int | None = None, also: dict[int, str] | None = None
+    api: APIBlueprint,
+    needed: Scope,
+    max_bytes: int | None = None,
+    also: dict[int, str] | None = None,
+    *,
+    takes_file: bool = False,
 ) -> Callable[[View], View]:
-    """Guards a route, and says so in the OpenAPI document. `also` describes errors that are its own."""
-    body = {"application/json": {"schema": Error.model_json_schema()}}
+    """Guards a route, and says so in the OpenAPI document. `also` describes errors that are its own.
+
+    The view's name becomes the operation's id, and so a function's name in generated clients. Never change it.
+    """
+    body = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     errors: dict[int | str, Json] = {
         status: {"description": text, "content": body} for status, text in (ERRORS | (also or {})).items()
     }
-    described = api.doc(security="key", responses=errors, extensions={"x-scope": needed})
-    return lambda view: guards.api_key(needed, max_bytes)(described(view))
+    file = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+    more: Json = {"x-scope": needed, "requestBody": file} if takes_file else {"x-scope": needed}
+
+    def guarded(view: View) -> View:
+        described = api.doc(security="key", responses=errors, operation_id=view.__name__, extensions=more)
+        return guards.api_key(needed, max_bytes)(described(view))
+
+    return guarded

@@ -4,10 +4,18 @@ from typing import cast
 
 from apiflask import APIFlask
 from flask import Blueprint, Response, current_app, jsonify, render_template
+from flask.blueprints import BlueprintSetupState
 
+from dashboard.api.openapi import finish
 from dashboard.web import guards
+from templates_store.base.orm import Json
 
 pages = Blueprint("api_docs", __name__)
+
+
+@pages.record_once
+def _add_processor(state: BlueprintSetupState) -> None:
+    cast(APIFlask, state.app).spec_processor(lambda document: finish(cast(Json, document)))
 
 
 @pages.get("/openapi.json")

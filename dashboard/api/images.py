@@ -23,7 +23,7 @@ class ImageOut(Output):
 
 
 @api.post("/images")
-@scope(api, "manage", BYTES_LIMIT)
+@scope(api, "manage", BYTES_LIMIT, takes_file=True)
 @api.input(ImageQuery, location="query", arg_name="query")
 @api.output(ImageOut)
 def upload_image(query: ImageQuery) -> ImageOut:
