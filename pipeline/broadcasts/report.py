@@ -12,6 +12,7 @@ from pipeline.base import clock
 from pipeline.base.paging import Page, page
 from pipeline.broadcasts.sending import BroadcastRequest, get_broadcast_event, has_begun, pause_scope
 from pipeline.intake.cancelling import messages_to_come
+from pipeline.intake.local_time import LocalTime
 from pipeline.messages.lookup import MessageFilter, Outcomes, event_outcomes
 from pipeline.messages.pauses import list_pauses
 from pipeline.messages.plan import DeliveryPlan
@@ -20,6 +21,8 @@ from pipeline.models.audience import Broadcast
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
 from pipeline.models.status import TAKEN, UNFINISHED
+from pipeline.recipients.segments import estimate
+from pipeline.recipients.topics import find_topic
 from pipeline.tracking.link_clicks import LinkClicks, clicks_by_link
 from pipeline.tracking.series import Tally
 from templates_store.base.orm import rows
@@ -33,6 +36,10 @@ class BroadcastProgress:
     event: Event
     stage: Stage
 
+    @property
+    def local_time(self) -> LocalTime | None:
+        return LocalTime.of(self.event)
+
 
 @dataclass(frozen=True)
 class BroadcastReport:
@@ -43,6 +50,8 @@ class BroadcastReport:
     marks: Tally
     """Of the messages that a provider took."""
     links: list[LinkClicks]
+    is_exact: bool = True
+    """False while `to_come` is an estimate, or includes people whom the fan-out will leave out."""
 
     @property
     def total(self) -> int:
@@ -94,6 +103,10 @@ def report_of(conn: Connection, event: Event, confirming: Collection[str]) -> Br
     channels = [rule.channel for rule in DeliveryPlan.fixed_for(event).channels]
     outcomes = event_outcomes(conn, event)
     to_come = conn.scalar(select(messages_to_come([event.id], channels))) or 0
+    is_exact = bool(event.fanned_out_at or not event.except_topic_key)
+    topic = None if event.fanned_out_at else find_topic(conn, event.topic_key or "")
+    if topic and topic.condition is not None:
+        to_come, is_exact = estimate(conn, [topic.condition], event.cursor)[0].fitting * len(channels), False
     is_delivered = Message.status == "delivered"
     counts = {name: func.count(getattr(Message, column)) for name, column in FLAGS.items()} | {
         "taken": func.count(),
@@ -103,7 +116,7 @@ def report_of(conn: Connection, event: Event, confirming: Collection[str]) -> Br
     }
     marks = conn.execute(select(*counts.values()).where(Message.event_id == event.id, Message.status.in_(TAKEN))).one()
     links = clicks_by_link(conn, event.template_key, event.created_at, MessageFilter(event=event.id))
-    return BroadcastReport(outcomes, to_come, Counter(dict(zip(counts, marks, strict=True))), links)
+    return BroadcastReport(outcomes, to_come, Counter(dict(zip(counts, marks, strict=True))), links, is_exact)
 
 
 def _entries(conn: Connection, broadcasts: list[Broadcast]) -> list[BroadcastProgress]:

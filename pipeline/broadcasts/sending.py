@@ -1,7 +1,7 @@
 """Starts, reschedules, corrects and cancels broadcasts."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, insert, select, update
 from sqlalchemy.exc import IntegrityError
@@ -9,7 +9,9 @@ from sqlalchemy.exc import IntegrityError
 from pipeline.base import clock
 from pipeline.intake.cancelling import Cancellation, cancel
 from pipeline.intake.events import FAN_OUT, EventRequest, IdempotencyKey, check_data, store_event
+from pipeline.intake.local_time import LocalTime
 from pipeline.messages.pauses import Scope, end_pause, find_pause, hold
+from pipeline.messages.timelines import PlannedStep, follow_ups_of
 from pipeline.models.audience import Broadcast
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
@@ -41,6 +43,13 @@ class BroadcastRequest:
     send_at: datetime | None = None
     brand: str | None = None
     """None leaves it to the template."""
+    except_topic: str | None = None
+    is_local: bool = False
+    """Each person gets it when their own clock shows what `send_at` is in `timezone`."""
+
+    @property
+    def local_time(self) -> LocalTime | None:
+        return LocalTime.like(self.send_at, self.timezone) if self.send_at and self.is_local else None
 
 
 def offered_templates(conn: Connection) -> dict[str, Document]:
@@ -94,9 +103,12 @@ def check_request(conn: Connection, service: Service, order: BroadcastRequest) -
         raise Invalid.field("name", f"use 1 to {NAME_LIMIT} characters")
     live = broadcast_template(conn, service, order.template, order.brand)
     try:
-        get_topic(conn, order.topic)
+        for key in filter(None, (order.topic, order.except_topic)):
+            get_topic(conn, key)
     except NotFound as missing:
         raise Invalid(missing.message) from None
+    if order.except_topic == order.topic:
+        raise Invalid.field("except_topic", "that would leave out everybody it goes to. Choose another, or nobody")
     _try_data(live, order.data)
     return live
 
@@ -119,6 +131,9 @@ def start(service: Service, order: BroadcastRequest, actor: str, idempotency_key
         with service.db.write() as conn:
             event_id = store_event(conn, service, call, actor, idempotency_key, broadcast=True)
             conn.execute(insert(Broadcast).values(event_id=event_id, name=order.name, timezone=order.timezone))
+            conn.execute(update(Event).where(Event.id == event_id).values(except_topic_key=order.except_topic))
+            if local := order.local_time:
+                _set_time(conn, get_broadcast_event(conn, event_id), local)
             audit.record(conn, actor, Action.BROADCAST_CONFIRMED, event_id, topic=order.topic)
     except (IntegrityError, UserError):
         if earlier := idempotency_key.earlier(service):
@@ -144,16 +159,29 @@ def pause_scope(event_id: str) -> str:
     return f"event:{event_id}"
 
 
-def reschedule(conn: Connection, event_id: str, send_at: datetime, timezone: str, actor: str) -> None:
+def reschedule(
+    conn: Connection, event_id: str, send_at: datetime, timezone: str, actor: str, *, is_local: bool = False
+) -> None:
     event = get_broadcast_event(conn, event_id, lock=True)
     if event.cancelled_at or has_begun(event):
         raise Conflict("This broadcast has begun or is cancelled, so its time can no longer change.")
-    conn.execute(update(Event).where(Event.id == event_id).values(send_at=send_at, due_at=send_at))
+    _set_time(conn, event, LocalTime.like(send_at, timezone) if is_local else send_at)
     conn.execute(update(Broadcast).where(Broadcast.event_id == event_id).values(timezone=timezone))
     local = send_at.astimezone(clock.zone(timezone))
+    zone = "each person’s own time zone" if is_local else timezone
     audit.record(
-        conn, actor, Action.BROADCAST_RESCHEDULED, event_id, local_time=f"{local:%Y-%m-%d %H:%M}", timezone=timezone
+        conn, actor, Action.BROADCAST_RESCHEDULED, event_id, local_time=f"{local:%Y-%m-%d %H:%M}", timezone=zone
     )
+
+
+def _set_time(conn: Connection, event: Event, time: datetime | LocalTime) -> None:
+    """Sets the time of a broadcast that has not begun, and with it the times of its follow-ups."""
+    send_at = max(time.earliest, clock.now()) if isinstance(time, LocalTime) else time
+    delays = {event.id: timedelta()} | {each.id: PlannedStep.of(each).delay for each in follow_ups_of(conn, event)}
+    for event_id, delay in delays.items():
+        local = time.later_by(delay).stored() if isinstance(time, LocalTime) else None
+        values = {"send_at": send_at + delay, "due_at": send_at + delay, "local_time": local}
+        conn.execute(update(Event).where(Event.id == event_id, Event.cancelled_at.is_(None)).values(values))
 
 
 def pause(conn: Connection, event_id: str, actor: str) -> None:

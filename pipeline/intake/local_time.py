@@ -23,12 +23,20 @@ class LocalTime(NamedTuple):
         stored = event.local_time
         return cls(datetime.fromisoformat(stored["time"]), stored["timezone"]) if stored else None
 
+    @classmethod
+    def like(cls, moment: datetime, zone_name: str) -> "LocalTime":
+        """What the clocks of this zone show at that moment."""
+        return cls(moment.astimezone(clock.zone(zone_name)).replace(tzinfo=None), zone_name)
+
     def stored(self) -> Json:
         return {"time": self.time.isoformat(), "timezone": self.timezone}
 
     @property
     def earliest(self) -> datetime:
         return self.time.replace(tzinfo=_FIRST_ZONE).astimezone(UTC)
+
+    def later_by(self, delay: timedelta) -> "LocalTime":
+        return self._replace(time=self.time + delay)
 
     def moment_in(self, zone_name: str | None) -> datetime:
         """Of a time that the clocks repeat, the first. One that they skip comes as much later as they jump."""

@@ -8,7 +8,7 @@ from flask import Response, flash, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
-from dashboard.admin.audience.broadcast_forms import ContentForm, OrderForm, ScheduleForm
+from dashboard.admin.audience.broadcast_forms import TOPIC_FIELDS, ContentForm, OrderForm, ScheduleForm
 from dashboard.admin.audience.data_form import data_from, parts_of, values_of
 from dashboard.admin.content.reviewing.findings import findings
 from dashboard.admin.screen import Screen
@@ -26,7 +26,7 @@ from pipeline.broadcasts.report import get_entry, list_broadcasts, report_of, sa
 from pipeline.intake.events import FAN_OUT, IdempotencyKey
 from pipeline.messages import pauses
 from pipeline.messages.lookup import masked_data
-from pipeline.recipients.topics import get_topic, named_topics, topic_names
+from pipeline.recipients.topics import find_topic, get_topic, named_topics, topic_names, who_fits
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.tasks import get_task
@@ -79,11 +79,11 @@ class BroadcastsView(Screen):
             return typed.show_again()
         values: Mapping[str, str] = typed.typed or {}
         kind = OrderForm.of_sample(live.document.sample, values)
-        form = kind.submitted(topic=values.get("topic", ""), document=live.document)
+        form = kind.submitted(**_context(live, values))
         order = form.order(live.key)
         with service().db.read() as conn:
             sending.check_request(conn, service(), order)
-        counting = audience.start_counting(service(), order.template, order.topic, actor())
+        counting = audience.start_counting(service(), order, actor())
         return form.carry_to(url_for(".review", template=live.key, counting=counting))
 
     @expose("/review")
@@ -105,9 +105,10 @@ class BroadcastsView(Screen):
             if task := request.args.get("counting") and get_task(conn, request.args["counting"], audience.COUNTING):
                 counted = audience.Audience.model_validate(task.state)
             else:
-                counted = audience.count_audience(conn, service(), order.template, order.topic)
+                counted = audience.count_audience(conn, service(), order)
             named = audience.people_left_out(conn, counted) if counted.cursor is None else {}
             values = {"topic": get_topic(conn, order.topic), "same": same_lately(conn, order), "named": named}
+            values["excepted"] = get_topic(conn, order.except_topic) if order.except_topic else None
         if named:
             with service().db.write() as conn:
                 audit.record(conn, actor(), Action.TOPIC_VIEWED, order.topic)
@@ -119,6 +120,7 @@ class BroadcastsView(Screen):
             brand=live.worn.key,
             audience=counted,
             task=task,
+            who_fits=who_fits,
             warnings=findings(sending.content_warnings(live, order.data)),
             locale=locale,
             contents={rule.channel: _sample(live, rule.channel, locale, order.data) for rule in live.document.rules},
@@ -151,11 +153,16 @@ class BroadcastsView(Screen):
             entry = get_entry(conn, event_id)
             event, zone = entry.event, entry.broadcast.timezone
             data = masked_data(conn, event)
-            time = f"{event.send_at.astimezone(clock.zone(zone)):%Y-%m-%dT%H:%M}"
-            schedule = {"when": "later", "time": time, "timezone": zone}
+            time = entry.local_time.time if entry.local_time else event.send_at.astimezone(clock.zone(zone))
+            schedule = {
+                "when": "local" if entry.local_time else "later",
+                "time": f"{time:%Y-%m-%dT%H:%M}",
+                "timezone": zone,
+            }
             return self.render(
                 "admin/broadcast.html",
                 entry=entry,
+                topic=find_topic(conn, event.topic_key or ""),
                 report=report_of(conn, event, confirming_providers(service())),
                 base_of=base_of,
                 is_unmeasured=is_unmeasured,
@@ -164,7 +171,7 @@ class BroadcastsView(Screen):
                 values=values_of(data),
                 schedule=ScheduleForm(url_for(".reschedule", event_id=event_id), schedule),
                 names=template_names(conn),
-                topics=topic_names(conn, [event.topic_key or ""]),
+                topics=topic_names(conn, filter(None, (event.topic_key, event.except_topic_key))),
             )
 
     @expose("/<event_id>/reschedule", methods=["POST"])
@@ -172,7 +179,9 @@ class BroadcastsView(Screen):
     def reschedule(self, event_id: str) -> ResponseReturnValue:
         form = ScheduleForm.submitted()
         with service().db.write() as conn:
-            sending.reschedule(conn, event_id, form.send_at() or clock.now(), form.zone(), actor())
+            sending.reschedule(
+                conn, event_id, form.send_at() or clock.now(), form.zone(), actor(), is_local=form.is_local()
+            )
         service().wake(FAN_OUT)
         return self.go(".show", event_id=event_id)
 
@@ -242,8 +251,12 @@ def _order_form(live: LiveTemplate) -> OrderForm:
     start = {"topic": request.args.get("topic", ""), "timezone": reader_zone().key}
     values = (Form.entered(posts_to) if was_entered else Form(posts_to)).typed or start
     kind = OrderForm.of_sample(live.document.sample, values)
-    context: Json = {"topic": values.get("topic", ""), "document": live.document}
+    context = _context(live, values)
     return kind.entered(posts_to, **context) if was_entered else kind(posts_to, start, **context)
+
+
+def _context(live: LiveTemplate, values: Mapping[str, str]) -> Json:
+    return {"document": live.document, **{name: values.get(name, "") for name in TOPIC_FIELDS}}
 
 
 def _confirmation() -> IdempotencyKey:
