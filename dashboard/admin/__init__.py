@@ -3,7 +3,7 @@
 from flask import Flask
 from flask_admin import Admin
 
-from dashboard.admin import assets, brand_names, conditions, message_links, refreshing
+from dashboard.admin import assets, brand_names, conditions, message_links, refreshing, timeline_words
 from dashboard.admin.audience.broadcasts import BroadcastsView
 from dashboard.admin.audience.categories import CategoriesView
 from dashboard.admin.audience.imports import ImportsView
@@ -20,6 +20,7 @@ from dashboard.admin.content.recipient_words import RecipientWordsView
 from dashboard.admin.content.review import ReviewView
 from dashboard.admin.content.templates import TemplatesView
 from dashboard.admin.content.test_sends import TestSendsView
+from dashboard.admin.content.timelines import TimelinesView
 from dashboard.admin.content.translations import TranslationsView
 from dashboard.admin.monitor import alerts, overview, pauses
 from dashboard.admin.monitor.alerts import AlertsView
@@ -65,6 +66,7 @@ SCREENS = [
     EditorView,
     TestSendsView,
     HistoryView,
+    TimelinesView,
     PhrasesView,
     RecipientWordsView,
     AccountView,
@@ -81,6 +83,7 @@ SET_UPS = [
     overview.set_up,
     pauses.set_up,
     people.set_up,
+    timeline_words.set_up,
 ]
 """Each adds routes or template globals that belong to no one screen."""
 

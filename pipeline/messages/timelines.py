@@ -4,7 +4,9 @@ A funnel's counters are rollups of the first template. They are dated at the tim
 shows what became of those who entered in it.
 """
 
+from collections.abc import Collection
 from datetime import datetime
+from textwrap import shorten
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, or_, select
@@ -12,8 +14,11 @@ from sqlalchemy import ColumnElement, Connection, or_, select
 from pipeline.models.events import Event
 from pipeline.recipients.goals import Reached
 from templates_store.base.orm import Json, rows
+from templates_store.conditions.matching import holds
+from templates_store.conditions.sentences import describe
 from templates_store.documents.document import FollowUp
 
+FIRST_STEP = "first"
 ENTERED = "entered"
 REACHED_GOAL = "reached_goal"
 
@@ -62,6 +67,17 @@ def goal_detail(goal: str) -> str:
     return f"The app reported the goal “{goal}”."
 
 
+def obstacle_to(
+    step: FollowUp, engagement: Collection[str], recipient: Json, data: Json, now: datetime
+) -> tuple[str, str] | None:
+    """The reason and the detail with which the step's `unless` or `if` skips a person."""
+    if step.unless in engagement:
+        return "engaged", f"They had {step.unless} the message that it follows."
+    if not holds(step.condition, recipient, data, now):
+        return "condition", f"It goes only if {shorten(describe(step.condition or []), 300)}."
+    return None
+
+
 def opens_funnel(event: Event) -> bool:
     return not event.parent_id and bool(event.goal or event.has_follow_ups)
 
@@ -71,7 +87,7 @@ def funnel_place(event: Event) -> Json | None:
     if event.parent_id:
         step = PlannedStep.of(event)
         return _place(step.parent_template, event.send_at - step.delay, str(int(step.delay.total_seconds())))
-    return _place(event.template_key, event.send_at, "first") if opens_funnel(event) else None
+    return _place(event.template_key, event.send_at, FIRST_STEP) if opens_funnel(event) else None
 
 
 def _place(template: str, entered_at: datetime, step: str) -> Json:

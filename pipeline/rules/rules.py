@@ -7,7 +7,7 @@ from textwrap import shorten
 from typing import Literal, NamedTuple
 
 from pipeline.base import clock
-from pipeline.messages.timelines import PlannedStep, goal_detail
+from pipeline.messages.timelines import PlannedStep, goal_detail, obstacle_to
 from pipeline.recipients.choices import has_opted_in, refuses
 from pipeline.rules.caps import LONGEST_LINE, next_allowed, turn_after
 from pipeline.rules.context import RuleContext
@@ -51,14 +51,11 @@ def follow_up_not_wanted(context: RuleContext, now: datetime) -> Verdict | None:
     """A follow-up's `unless` and `if`. A copy that staff asked for goes regardless."""
     if not (context.event and context.event.parent_id and context.recipient) or context.message.copy > 0:
         return None
-    step = PlannedStep.of(context.event)
     if context.follows_cancelled:
         return Verdict("skip", "cancelled", detail="The message that it follows was cancelled.")
-    if step.unless in context.engagement:
-        return Verdict("skip", "engaged", detail=f"They had {step.unless} the message that it follows.")
-    if not holds(step.condition, vars(context.recipient), context.event.data, now):
-        return Verdict("skip", "condition", detail=f"It goes only if {describe(step.condition or [])}.")
-    return None
+    step = PlannedStep.of(context.event)
+    obstacle = obstacle_to(step, context.engagement, vars(context.recipient), context.event.data, now)
+    return obstacle and Verdict("skip", obstacle[0], detail=obstacle[1])
 
 
 def expired(context: RuleContext, now: datetime) -> Verdict | None:

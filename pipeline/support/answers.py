@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, func, select
 
 from pipeline.base import clock
 from pipeline.base.search_text import SearchText, read_search
 from pipeline.delivery.dry_run import explain
-from pipeline.intake.narrowing import IS_NARROWED
 from pipeline.intake.planned import events_to_come
-from pipeline.models.events import Addressee, Event
+from pipeline.models.events import Event
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Recipient, TopicMember
+from pipeline.models.recipients import Recipient
 from pipeline.models.refusals import RefusedCall
 from pipeline.models.tracking import Suppression
 from pipeline.recipients.profiles import address_keys
@@ -98,18 +97,10 @@ def _last_event(conn: Connection, recipient_id: str, template_key: str) -> Event
     theirs = select(Message.event_id, Message.template_key).filter_by(recipient_id=recipient_id).cte()
     theirs = theirs.prefix_with("MATERIALIZED")
     made = conn.scalar(select(func.max(theirs.c.event_id)).where(theirs.c.template_key == template_key))
-    pending = select(Event.id, Event.template_key, Event.topic_key, Event.cursor).where(text("fanned_out_at IS NULL"))
-    waiting = pending.where(IS_NARROWED.is_not(True)).cte().prefix_with("MATERIALIZED")
-    named = select(Addressee.event_id).filter_by(recipient_id=recipient_id)
-    in_topic = waiting.c.topic_key.in_(select(TopicMember.topic_key).filter_by(recipient_id=recipient_id))
-    planned = select(func.max(waiting.c.id)).where(
-        waiting.c.template_key == template_key,
-        waiting.c.cursor < recipient_id,
-        waiting.c.id.in_(named) | in_topic,
-        waiting.c.id.not_in(named.where(Addressee.excluded)),
-    )
-    fitting = (each.id for each in events_to_come(conn, recipient_id) if each.template_key == template_key)
-    return row(conn, select(Event).where(Event.id == max(made or "", conn.scalar(planned) or "", *fitting)))
+    to_come = [each for each in events_to_come(conn, recipient_id) if each.template_key == template_key]
+    newest = max([made or "", *(each.id for each in to_come if not each.parent_id)])
+    # A follow-up that is still ahead must not hide what became of the one that was due.
+    return row(conn, select(Event).where(Event.id == newest)) if newest else next(iter(to_come), None)
 
 
 def _latest_copies(conn: Connection, event: Event, recipient_id: str) -> list[Message]:

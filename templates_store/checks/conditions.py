@@ -13,11 +13,11 @@ from templates_store.documents.document import Document
 def unknown_fields(document: Document, events: Sequence[Json]) -> Iterator[Problem]:
     """The fields that neither the sample nor any of these events has. Adding one to the sample vouches for it."""
     for rule in document.rules:
-        for text in _unknown(rule.condition or [], [document.sample, *events]):
+        for text in unknown_in(rule.condition or [], [document.sample, *events]):
             yield Problem(text, channel=rule.channel, field="condition")
 
 
-def _unknown(condition: list[Json], events: Sequence[Json]) -> Iterator[str]:
+def unknown_in(condition: list[Json], events: Sequence[Json]) -> Iterator[str]:
     for field in fields_of(condition):
         *parent, name = field.split(".")
         siblings = (value_at({"data": data}, parent) for data in events)

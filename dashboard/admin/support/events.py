@@ -15,10 +15,12 @@ from dashboard.web.headers import download
 from pipeline.base.paging import page
 from pipeline.messages.attachments import listed, read_content
 from pipeline.messages.lookup import MessageFilter, event_outcomes, get_event, list_messages, masked_data
+from pipeline.messages.timelines import follow_ups_of
 from pipeline.models.events import Event, EventReference
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.support.search import AUDIENCE_SHOWN, audience_of
+from templates_store.base.orm import row
 from templates_store.engine.printing import as_text
 from templates_store.store.drafts import template_names
 
@@ -50,6 +52,8 @@ class EventsView(Screen):
                 "people": audience_of(conn, event, AUDIENCE_SHOWN),
                 "references": conn.scalars(select(EventReference.text).filter_by(event_id=event.id)).all(),
                 "names": template_names(conn),
+                "follow_ups": follow_ups_of(conn, event),
+                "parent": row(conn, select(Event).where(Event.id == event.parent_id)) if event.parent_id else None,
                 "attachments": listed(event.attachments),
             }
         with service().db.write() as conn:

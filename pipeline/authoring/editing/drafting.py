@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, select, update
 
+from pipeline.authoring.timelines.links import require_follow_ups_in_use, require_unused
 from pipeline.base import clock
 from pipeline.models.access import AuditEntry
 from pipeline.runtime import audit
@@ -67,5 +68,6 @@ def _admin_rule_changed(old: Document, new: Document) -> str | None:
 
 def set_archived(conn: Connection, key: str, archived: bool, actor: str) -> None:
     end_experiment(conn, get_template(conn, key, lock=True), "archived", actor, clock.now())
+    (require_unused if archived else require_follow_ups_in_use)(conn, key)
     conn.execute(update(Template).where(Template.key == key).values(archived_at=clock.now() if archived else None))
     audit.record(conn, actor, Action.TEMPLATE_ARCHIVED if archived else Action.TEMPLATE_RESTORED, key)

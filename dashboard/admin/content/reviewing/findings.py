@@ -9,6 +9,7 @@ from flask import url_for
 from dashboard.admin.content.reviewing.words import field_label
 from dashboard.web import wording
 from dashboard.web.formats import language
+from pipeline.authoring.timelines.notes import FIELD as TIMELINE_FIELD
 from templates_store.base.errors import Problem
 from templates_store.checks.fixes import fix_of
 from templates_store.checks.languages import TranslationGap
@@ -68,6 +69,8 @@ class Finding:
                 f"Translate into {language(each)}": url_for("translations.translate", key=key, locale=each)
                 for each in self.locales
             }
+        if problem.field == TIMELINE_FIELD:
+            return {"Open the follow-ups": url_for("templates.edit", key=key, panel="timeline")}
         digest = 1 if problem.field.startswith("digest ") else None
         place = url_for("templates.edit", key=key, locale=locale, channel=problem.channel or None, digest=digest)
         links = {"Open in the editor": place}

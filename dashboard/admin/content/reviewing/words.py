@@ -2,6 +2,7 @@
 
 import json
 
+from dashboard.admin.timeline_words import step_sentence
 from dashboard.web import wording
 from dashboard.web.formats import language
 from templates_store.conditions.sentences import describe
@@ -36,6 +37,8 @@ def rule_texts(document: Document) -> dict[str, str]:
         "Source language": language(document.source_locale),
         "Channels": "; ".join(map(_channel_rule, document.rules)),
         "Routing": "Every channel" if document.routing == "all" else "The first channel that works",
+        "Follow-ups": "".join(f"{step_sentence(step, step.template)}\n" for step in document.follow_ups),
+        "Goal": document.goal or "",
         "Expires after": document.expires_after,
         "When the outcome is unknown": "Hold" if document.on_unknown == "hold" else "Send once more",
         "Tracks": " and ".join(tracked) or "nothing",

@@ -1,5 +1,5 @@
 import { useId, useState } from "preact/hooks";
-import { UNITS, splitDuration } from "./sentence.ts";
+import { UNITS, splitDuration } from "../durations.ts";
 import { type Comparison, type FieldType, type KnownField, MOST_VALUES, type Op, type Value } from "./types.ts";
 
 type Props = { row: Comparison; known?: KnownField; onChange: (value: Comparison["value"]) => void };
@@ -99,7 +99,7 @@ function Amount({ label, value, min = -1e15, max = 1e15, onChange }: AmountProps
 
 function Duration({ value, onChange }: { value: string; onChange: (value?: string) => void }) {
   const [amount, storedUnit] = splitDuration(value);
-  const [unit, setUnit] = useState(storedUnit || "d");
+  const [unit, setUnit] = useState(value ? storedUnit : "d");
   function change(amount: number | undefined, unit: string) {
     setUnit(unit);
     onChange(amount ? `${amount}${unit}` : undefined);

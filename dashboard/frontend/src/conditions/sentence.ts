@@ -1,4 +1,5 @@
 // Reads a condition back in words, as templates_store/conditions/sentences.py does.
+import { UNITS, splitDuration } from "../durations.ts";
 import { ATTRIBUTES, type Comparison, type Condition, DATA, type Part, VERBS, type Value } from "./types.ts";
 
 const VALUES_NAMED = 6;
@@ -11,7 +12,6 @@ const LABELS: Record<string, string> = {
   "recipient.timezone": "time zone",
   "recipient.created_at": "date added",
 };
-export const UNITS: Record<string, string> = { s: "second", m: "minute", h: "hour", d: "day" };
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 /** A clause to follow "if" or "whose". */
@@ -24,10 +24,6 @@ export function fieldLabel(field: string): string {
     .replace(/[._]+/g, " ")
     .trim();
   return LABELS[field] ?? (isData ? `the event’s ${words}` : words);
-}
-
-export function splitDuration(text: string): [string, string] {
-  return [text.trim().slice(0, -1).trim(), text.trim().slice(-1).toLowerCase()];
 }
 
 function clause(part: Part, isInner: boolean): string {

@@ -18,6 +18,7 @@ import { BRANDS, DEFAULT_BRAND, HAS_BRANDS } from "../preview/brands.ts";
 import { Preview, usePreview } from "../preview/Preview.jsx";
 import { Rules } from "../rules/Rules.jsx";
 import { channelSentence } from "../rules/sentence.js";
+import { Timeline } from "../timeline/Timeline.tsx";
 import { Choice, Dialog, Field, Icon, Input, Segments, Select } from "../ui.jsx";
 import { Place } from "../variables/catalog.js";
 import { Chrome } from "./Chrome.jsx";
@@ -57,10 +58,11 @@ export function EditPage({ draft }) {
       {createPortal(channelSentence(current), document.getElementById("editor-lead"))}
       <Chrome draft={draft} channel={channel} locale={locale} digestCount={digestCount} brand={brand} />
       <div class="editor-tabs">
-        <Tabs draft={draft} chosen={Panel === Content ? channel : panel} go={go} />
+        <Tabs draft={draft} chosen={Panel === Content && panel !== "timeline" ? channel : panel} go={go} />
         <Languages draft={draft} locale={locale} go={go} />
       </div>
-      <div class="workbench">
+      {panel === "timeline" && <Timeline draft={draft} locale={locale} />}
+      <div class="workbench" hidden={panel === "timeline"}>
         <Panel
           {...{ draft, channel, locale, digest }}
           problems={preview.problems}
@@ -117,6 +119,7 @@ function Tabs({ draft, chosen, go }) {
       )}
       <i />
       {tab("rules", "sliders-horizontal", "Rules", { panel: "rules" })}
+      {tab("timeline", "git-branch", "Follow-ups", { panel: "timeline" })}
       {tab("sample", "braces", "Sample data", { panel: "sample" })}
       {adding && (
         <Dialog heading="Add a channel" submit="Add" onSubmit={add} onClose={() => setAdding(null)}>

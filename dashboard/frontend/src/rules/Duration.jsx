@@ -1,14 +1,14 @@
 import { useState } from "preact/hooks";
+import { UNITS, splitDuration } from "../durations.ts";
 import { Select } from "../ui.jsx";
-import { UNITS, splitDuration } from "./sentence.js";
 
 const PLURALS = Object.fromEntries(Object.entries(UNITS).map(([unit, word]) => [unit, `${word}s`]));
 
 /** A number and a unit. Unless `required`, leaving it empty reports `undefined`. */
-export function Duration({ label, hint, value, required, placeholder, onChange }) {
+export function Duration({ label, hint, value, required, placeholder, usualUnit = "m", onChange }) {
   const [stored, storedUnit] = splitDuration(value);
   const [typed, setTyped] = useState(null);
-  const [lastUnit, setUnit] = useState(storedUnit);
+  const [lastUnit, setUnit] = useState(value ? storedUnit : usualUnit);
   const [amount, unit] = [typed ?? stored, value ? storedUnit : lastUnit];
   function change(amount, unit) {
     setUnit(unit);

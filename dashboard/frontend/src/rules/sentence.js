@@ -1,19 +1,9 @@
 // A template's rules, read back in words.
 import { describe } from "../conditions/sentence.ts";
 import { channelName, rulesOf } from "../draft/document.js";
+import { span, splitDuration } from "../durations.ts";
 
-export const UNITS = { s: "second", m: "minute", h: "hour", d: "day" };
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-
-export function splitDuration(text) {
-  const [, amount = "", unit = "m"] = text?.toLowerCase().match(/([\d.]+) ?([smhd])/) ?? [];
-  return [amount, unit];
-}
-
-function span(text) {
-  const [amount, unit] = splitDuration(text);
-  return `${amount} ${UNITS[unit]}${Number(amount) === 1 ? "" : "s"}`;
-}
 
 function digestWords({ window, max_window, at, weekday, group_by, first_at_once }) {
   const sliding = `once ${span(window)} pass with nothing new (${span(max_window)} at most)`;

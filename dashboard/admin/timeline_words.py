@@ -1,0 +1,30 @@
+"""Reads a timeline's steps back in words, as the editor's page does."""
+
+from flask import Flask
+
+from pipeline.base.words import count_of
+from pipeline.messages.timelines import PlannedStep, goals_of
+from templates_store.conditions.sentences import describe
+from templates_store.documents.document import FollowUp
+
+_UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+
+
+def after_words(seconds: int) -> str:
+    """Exact, in the largest unit that allows it."""
+    unit = next(name for name, size in _UNITS.items() if seconds % size == 0)
+    return f"After {count_of(seconds // _UNITS[unit], unit)}" if seconds else "At once"
+
+
+def timing(step: FollowUp) -> str:
+    """Such as "After 3 days, unless clicked"."""
+    clauses = (step.unless and f"unless {step.unless}", step.condition and f"if {describe(step.condition)}")
+    return ", ".join([after_words(int(step.delay.total_seconds())), *(each for each in clauses if each)])
+
+
+def step_sentence(step: FollowUp, name: str) -> str:
+    return f"{timing(step)}: {name}."
+
+
+def set_up(app: Flask) -> None:
+    app.jinja_env.globals["timeline_words"] = {"timing": timing, "step_of": PlannedStep.of, "goals_of": goals_of}

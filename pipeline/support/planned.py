@@ -1,0 +1,49 @@
+"""The follow-ups that are still planned for one person, and how each stands."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from pipeline.base import clock
+from pipeline.intake.chunks import Chunk
+from pipeline.intake.fan_out import messages_of
+from pipeline.intake.planned import events_to_come
+from pipeline.messages.timelines import PlannedStep
+from pipeline.models.events import Event
+from pipeline.rules.facts import load_contexts
+from pipeline.rules.rules import FOR_MEMBERS, Verdict, decide
+from pipeline.runtime.service import Service
+
+SHOWN = 20
+Outlook = list[tuple[str, Verdict]]
+"""A verdict for each channel."""
+
+
+class Planned(NamedTuple):
+    shown: list[tuple[Event, Outlook]]
+    """The earliest."""
+    more: int
+
+
+def planned_follow_ups(conn: Connection, service: Service, recipient_id: str, template: str | None = None) -> Planned:
+    """With `template`, only those that are it or follow it."""
+    events = [
+        event
+        for event in events_to_come(conn, recipient_id)
+        if event.parent_id and template in (None, event.template_key, PlannedStep.of(event).parent_template)
+    ]
+    shown = [(event, _outlook(conn, service, event, recipient_id)) for event in events[:SHOWN]]
+    return Planned(shown, len(events) - len(shown))
+
+
+def _outlook(conn: Connection, service: Service, event: Event, recipient_id: str) -> Outlook:
+    """Runs the rules that skip on today's facts. Pauses, quiet hours and caps say nothing about a later day."""
+    now, found = clock.now(), dict[str, Verdict]()
+    (messages,) = messages_of(conn, [Chunk(event, {recipient_id: {}}, "", True)], now)
+    for message in messages:
+        (context,) = load_contexts(conn, service, [message], frozenset(), event)
+        verdict = decide(context, now, FOR_MEMBERS)
+        if verdict.action != "skip":
+            found[message.channel] = Verdict("wait", "scheduled", message.ready_at)
+        found.setdefault(message.channel, verdict)
+    return list(found.items())
