@@ -10,8 +10,10 @@ import time_machine
 from pipeline.base.clock import set_offset
 from pipeline.runtime.schema import migrate
 from pipeline.runtime.testing_mark import save_mark
+from pipeline.webhooks import urls
 from tests.fakes.chat import FakeChat
 from tests.fakes.push import FakeFcm, FakeWebPush
+from tests.fakes.receiver import FakeReceiver, look_up_loopback
 from tests.fakes.sendgrid_lifting import LiftingSendGrid
 from tests.fakes.smtp import FakeSmtp
 from tests.fakes.twilio import FakeTwilio
@@ -23,6 +25,8 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 take_shortcuts()
+# Some tests save made-up URLs as webhooks, and no request may leave the machine.
+urls.look_up = look_up_loopback
 
 for name in [name for name in os.environ if name.startswith("ZVONEK_") or name.lower().endswith("_proxy")]:
     del os.environ[name]
@@ -133,6 +137,12 @@ def clock():
     """A running clock that `shift(timedelta)` and `move_to(datetime)` can move."""
     with time_machine.travel(datetime.now(UTC), tick=True) as traveller:
         yield traveller
+
+
+@pytest.fixture
+def receiver():
+    with closing(FakeReceiver()) as fake:
+        yield fake
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from typing import Any
 
 from dashboard.api.common import Error
 from dashboard.api.examples import EXAMPLES
+from dashboard.api.webhook_bodies import describe_webhooks
 from templates_store.base.orm import Json
 
 SCHEMAS = "#/components/schemas/"
@@ -16,11 +17,12 @@ _APIFLASK_ERRORS = ("HTTPError", "ValidationError")
 
 def finish(document: Json) -> Json:
     """Operations under `webhooks` are finished like those under `paths`."""
+    describe_webhooks(document)
     given = {name: each for name, each in document["components"]["schemas"].items() if name not in _APIFLASK_ERRORS}
     components = _Components()
     for name, schema in (given | {"Error": Error.model_json_schema()}).items():
         components.add(_plain_name(name), schema)
-    for operations in (*document["paths"].values(), *document.get("webhooks", {}).values()):
+    for operations in (*document["paths"].values(), *document["webhooks"].values()):
         for operation in operations.values():
             _finish_operation(operation, components)
     for name, examples in EXAMPLES.items():

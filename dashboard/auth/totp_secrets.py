@@ -2,20 +2,19 @@
 
 import logging
 import re
-from base64 import urlsafe_b64encode
 from collections.abc import Sequence
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
-from cryptography.hazmat.primitives.hashes import SHA256
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from sqlalchemy import Connection, select, update
 
 from dashboard.staff.models import Staff
+from pipeline.base.encryption import Cipher
 from pipeline.runtime.service import Service
+from pipeline.webhooks import endpoints
 from templates_store.base.orm import rows
 
 # A secret as an authenticator app takes it, and as 0.1.0 stored it. An encrypted one is longer.
 PLAIN_SECRET = re.compile(r"[A-Z2-7]{32}")
+PURPOSE = "zvonek-totp"
 UNREADABLE_FIX = (
     "Put the former secret key in ZVONEK_OLD_SECRET_KEYS. If it is lost, they log in with a recovery code, "
     "or you run `zvonek staff reset EMAIL --two-step-off`."
@@ -25,17 +24,14 @@ log = logging.getLogger(__name__)
 
 def encrypt(secret: str, keys: Sequence[str]) -> str:
     """`keys` are the signing keys, oldest first."""
-    return _fernet(keys[-1]).encrypt(secret.encode()).decode()
+    return Cipher(PURPOSE, keys).encrypt(secret)
 
 
 def decrypt(stored: str, keys: Sequence[str]) -> str | None:
     """None if it was encrypted under none of these keys."""
     if PLAIN_SECRET.fullmatch(stored):
         return stored
-    try:
-        return MultiFernet([_fernet(key) for key in keys]).decrypt(stored).decode()
-    except InvalidToken:
-        return None
+    return Cipher(PURPOSE, keys).decrypt(stored)
 
 
 def is_unreadable(staff: Staff, keys: Sequence[str]) -> bool:
@@ -48,7 +44,8 @@ def staff_with_unreadable_secret(conn: Connection, keys: Sequence[str]) -> list[
 
 
 def encrypt_under_present_key(service: Service) -> None:
-    """Encrypts the secrets that are in clear or under an old key. One that no key opens is kept as it is."""
+    """Encrypts the secrets that are in clear or under an old key, the webhooks' too. One that no key opens is kept."""
+    endpoints.encrypt_under_present_key(service)
     keys = service.signing_keys
     with service.db.write() as conn:
         enrolled = select(Staff).where(Staff.totp_secret.is_not(None)).order_by(Staff.id).with_for_update()
@@ -59,7 +56,3 @@ def encrypt_under_present_key(service: Service) -> None:
                 conn.execute(update(Staff).where(Staff.id == staff.id).values(totp_secret=encrypt(secret, keys)))
         if unreadable := staff_with_unreadable_secret(conn, keys):
             log.warning("No secret key opens the two-step secret of %s. %s", ", ".join(unreadable), UNREADABLE_FIX)
-
-
-def _fernet(key: str) -> Fernet:
-    return Fernet(urlsafe_b64encode(HKDF(SHA256(), 32, salt=None, info=b"zvonek-totp").derive(key.encode())))

@@ -10,6 +10,7 @@ from flask import Flask
 
 from dashboard.demo import incident, sample_app
 from dashboard.demo.provider import SimulatedProvider
+from dashboard.demo.scenes import webhooks
 from dashboard.demo.seed import API_KEY, PASSWORD, seed
 from dashboard.demo.traffic import trickle
 from dashboard.server import Server
@@ -53,6 +54,7 @@ def run_demo(folder: Path, port: int) -> None:
     url = f"http://127.0.0.1:{port}"
     click.echo(f"Preparing the demo in {folder} …")
     service = demo_service(folder, url)
+    webhooks.point_at_this_run(service)
 
     def prepare(app: Flask) -> None:
         add_demo_routes(app)

@@ -1,6 +1,6 @@
 """The demo's stand-in for a customer's app, where the bell rings. Outside the demo it does not exist."""
 
-from flask import Blueprint, abort, current_app, render_template
+from flask import Blueprint, abort, current_app, render_template, request
 
 from dashboard.api.channels import inbox_token_for
 from dashboard.demo.cast import VISITOR
@@ -17,7 +17,8 @@ routes = Blueprint("sample_app", __name__, url_prefix="/demo/app")
 def _check_demo() -> None:
     if not current_app.config.get("DEMO"):
         abort(404, "There is nothing at this address.")
-    check_csrf()
+    if request.endpoint != "sample_app.webhook":
+        check_csrf()
 
 
 in_demo = Guard("demo", _check_demo)
@@ -34,6 +35,13 @@ def page() -> str:
 def token() -> Json:
     with service().db.read() as conn:
         return inbox_token_for(get_recipient(conn, VISITOR.id)).model_dump(mode="json")
+
+
+@routes.post("/webhook")
+@in_demo
+def webhook() -> tuple[str, int]:
+    """Takes the demo's webhook, and does nothing with it."""
+    return "", 204
 
 
 @routes.post("/mention")

@@ -71,6 +71,12 @@ def _link_scheme(entry: str) -> str:
     return scheme
 
 
+def _host(text: str) -> str:
+    if not re.fullmatch(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:[0-9]{1,5})?", text):
+        raise ValueError("write host or host:port, without http://")
+    return text.lower()
+
+
 def url_with(*schemes: str) -> AfterValidator:
     def check(url: Any) -> Any:
         # The value stays out of the message, since it may hold a password.
@@ -121,6 +127,8 @@ class Settings(BaseSettings):
 
     allow_list: Annotated[list[Annotated[str, AfterValidator(_allowed)]], NoDecode, Commas] = []
     retention: Duration = timedelta(days=90)
+
+    webhook_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], NoDecode, Commas] = []
 
     alert_webhook_url: SecretUrl | None = None
     alert_pagerduty_key: SecretStr | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection
 
 from pipeline.base.settings import Settings
 from pipeline.delivery import circuits
@@ -15,9 +15,9 @@ from pipeline.delivery.pacing import Pacer, gate_of
 from pipeline.delivery.send import Attempt, CompletedAttempt
 from pipeline.messages.changes import MessageChange, apply_changes, lock_messages
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device
 from pipeline.models.status import SENT, State, becomes, settled
 from pipeline.providers.protocol import SendResult
+from pipeline.recipients.devices import retire_devices
 from pipeline.runtime.service import Service
 from pipeline.tracking.receipts import apply_receipts
 from templates_store.base.orm import Json
@@ -48,7 +48,7 @@ def record(
             changes[message.id] = MessageChange(message, values if message.recipient_id else values | {"detail": None})
     changed = apply_changes(conn, changes.values(), now)
     if dead := [message.device_id for message in changed if message.reason == "dead_device"]:
-        conn.execute(update(Device).where(Device.id.in_(dead)).values(retired_at=now))
+        retire_devices(conn, dead, "dead_device")
     for provider, given in results.items():
         apply_receipts(conn, provider, [receipt for result in given.values() for receipt in result.receipts])
     _rest_paced_devices(conn, completed, now + service.settings.retry_delays[0], now)

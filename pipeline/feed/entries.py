@@ -38,7 +38,7 @@ ChangeType = Literal[
     "template.published",
 ]
 TYPES: tuple[ChangeType, ...] = get_args(ChangeType)
-DeviceReason = Literal["removed", "dead_device", "too_many", "other_recipient"]
+DeviceReason = Literal["removed", "dead_device", "too_many", "other_recipient", "merged"]
 
 Entry = tuple[str | int | None, ...]
 """A change as it is stored: its type, and then the values that `pipeline.feed.reading` names for that type."""

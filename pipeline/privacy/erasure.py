@@ -30,6 +30,7 @@ from pipeline.recipients.suppressions import Evidence, suppress_all
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import About, Action, codes_about
 from pipeline.runtime.service import Service
+from pipeline.webhooks.attempts import blank_answers
 from templates_store.base.orm import Json
 
 SUPPRESSED_AT_ERASURE = "Suppressed when another recipient with this address was erased."
@@ -84,6 +85,7 @@ def erase(conn: Connection, recipient_id: str, actor: str, note: str = "", *, su
     )
     redact_free_text(conn, mentions)
     blank_uploaded_rows(conn, ids, mentions)
+    blank_answers(conn, words)
     fold_unused_domains(conn, unused)
 
 

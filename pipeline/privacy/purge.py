@@ -1,7 +1,7 @@
 """Deletes history past `RETENTION`, in short transactions. It writes no rollup deltas, so chart totals stay.
 
 A pass goes through old events, old digests, stray receipts, finished tasks, resolved alerts, the domains in old
-five-minute rollups, unused attachments, spent goals and spent allowances in turn, and then rests.
+five-minute rollups, unused attachments, spent goals, spent allowances and the feed in turn, and then rests.
 """
 
 from collections import Counter
@@ -15,6 +15,7 @@ from sqlalchemy.orm import aliased
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.base.paging import page
+from pipeline.feed.positions import expired_through, place_pending, trim
 from pipeline.inbox.items import remove_items_of
 from pipeline.messages.attachments import IS_UNUSED, delete_unused
 from pipeline.models.alerts import Alert, AlertNotice
@@ -28,6 +29,7 @@ from pipeline.models.tracking import ReceiptRow, Suppression
 from pipeline.privacy.bookmarks import get_place, set_place, turns
 from pipeline.privacy.domains import fold_old_domains
 from pipeline.runtime.service import Service
+from pipeline.webhooks.backlog import give_up_through
 from templates_store.base.orm import Json
 
 BOOKMARK = "purge"
@@ -211,6 +213,19 @@ def _allowances(service: Service, cutoff: datetime, place: Json) -> Json | None:
     return {}
 
 
+def _feed(service: Service, cutoff: datetime, place: Json) -> Json | None:
+    """Packs the changes that no reader has, and drops those past the feed's own reach."""
+    if place_pending(service.db):
+        return {}
+    with service.db.read() as conn:
+        if (through := expired_through(conn)) is None:
+            return None
+    with service.db.write() as conn:
+        give_up_through(conn, through)
+        trim(conn, through)
+    return {}
+
+
 def _delete_some(
     service: Service, model: type[ReceiptRow | Task | Alert], *conditions: ColumnElement[bool]
 ) -> Json | None:
@@ -257,4 +272,5 @@ STAGES: tuple[Stage, ...] = (
     _attachments,
     _goals,
     _allowances,
+    _feed,
 )

@@ -1,6 +1,7 @@
 """Registers, lists and removes a person's devices."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
@@ -9,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, case, delete, select, update
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.base.settings import Settings
+from pipeline.feed.entries import DeviceReason, record_devices_removed
 from pipeline.models.recipients import Device
 from pipeline.providers.registry import DEVICE_KINDS, device_kinds_on
 from pipeline.recipients.profiles import get_recipient
@@ -58,6 +60,9 @@ def register_device(conn: Connection, recipient_id: str, registration: BaseRegis
     identity, target, label = kind.describe(settings, getattr(registration, kind.field))
     key = hashlib.sha256(f"{registration.provider} {identity}".encode()).hexdigest()
     values = {"recipient_id": recipient_id, "target": target, "created_at": clock.now(), "retired_at": None}
+    anothers = select(Device).where(Device.target_hash == key, Device.recipient_id != recipient_id)
+    if (taken := row(conn, anothers.with_for_update())) and not taken.retired_at:
+        record_devices_removed(conn, [(taken.recipient_id, taken.id)], "other_recipient")
     new = upsert(conn, Device).values(
         id=new_id("dev"),
         provider=registration.provider,
@@ -106,6 +111,7 @@ def move_devices(conn: Connection, from_id: str, recipient_id: str) -> None:
             conn.execute(update(Device).where(this).values(recipient_id=recipient_id, target_hash=target_hash))
             continue
         conn.execute(delete(Device).where(this))
+        record_devices_removed(conn, [(recipient_id, device.id)], "merged")
         if not device.retired_at:
             conn.execute(update(Device).where(Device.id == twins[device.id]).values(retired_at=None))
     retire_surplus(conn, recipient_id)
@@ -115,7 +121,13 @@ def retire_surplus(conn: Connection, recipient_id: str) -> None:
     """Retires the oldest devices of a person who has more than the limit."""
     in_use = select(Device.id).where(Device.recipient_id == recipient_id, Device.retired_at.is_(None))
     if stale := conn.scalars(in_use.order_by(Device.created_at.desc()).offset(DEVICES_IN_USE)).all():
-        conn.execute(update(Device).where(Device.id.in_(stale)).values(retired_at=clock.now()))
+        retire_devices(conn, stale, "too_many")
+
+
+def retire_devices(conn: Connection, ids: Collection[str], reason: DeviceReason) -> None:
+    retiring = update(Device).where(Device.id.in_(ids), Device.retired_at.is_(None)).values(retired_at=clock.now())
+    retired = conn.execute(retiring.returning(Device.recipient_id, Device.id))
+    record_devices_removed(conn, [(owner, device_id) for owner, device_id in retired], reason)
 
 
 def reachable_on(channel: str) -> tuple[ColumnElement[bool], ...]:
@@ -133,4 +145,5 @@ def list_devices(conn: Connection, recipient_id: str) -> list[Device]:
 def remove_device(conn: Connection, recipient_id: str, device_id: str, actor: str) -> None:
     if not conn.execute(delete(Device).where(Device.id == device_id, Device.recipient_id == recipient_id)).rowcount:
         raise NotFound("This recipient has no such device.")
+    record_devices_removed(conn, [(recipient_id, device_id)], "removed")
     audit.record(conn, actor, Action.DEVICE_REMOVED, recipient_id)

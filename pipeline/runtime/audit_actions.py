@@ -160,6 +160,14 @@ class Action(Enum):
     LIST_EXPORTED = "exported the list “{subject}”", About.TEXT
 
     # Access
+    WEBHOOK_ADDED = "added the webhook {subject}", About.TEXT, "To {host}", "Only {types}"
+    WEBHOOK_CHANGED = "changed the webhook {subject}", About.TEXT, "To {host}", "Only {types}"
+    WEBHOOK_REMOVED = "removed the webhook {subject}", About.TEXT
+    WEBHOOK_SWITCHED_ON = "switched on the webhook {subject}", About.TEXT
+    WEBHOOK_SWITCHED_OFF = "switched off the webhook {subject}", About.TEXT
+    WEBHOOK_ROTATED = "rotated the secret of the webhook {subject}", About.TEXT
+    WEBHOOK_RESENT = "resent changes to the webhook {subject}", About.TEXT, "From {since}"
+    WEBHOOK_TESTED = "sent a test to the webhook {subject}", About.TEXT
     KEY_CREATED = "created the API key {subject}", About.TEXT, "Scopes: {scopes}"
     KEY_REVOKED = "revoked the API key {subject}", About.TEXT
     STAFF_CREATED = "created a log-in for {subject}", About.STAFF, "Roles: {roles}"

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, false, func, insert, literal, or_, se
 from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
+from pipeline.feed.entries import record_preferences_changed
 from pipeline.inbox.items import move_items
 from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.changes import change_some
@@ -185,6 +186,7 @@ def _combine_profiles(conn: Connection, kept: Recipient, merged: Recipient, orig
             changes.append((field, getattr(merged, field), getattr(kept, field), key))
     if values["preferences"] != kept.preferences:
         changes.append(("preferences", kept.preferences, values["preferences"], None))
+        record_preferences_changed(conn, [kept.handle])
     common = {"recipient_id": kept.id, "at": clock.now(), **vars(origin), "way": MERGE}
     entries = [
         common | {"field": field, "change": {"old": old, "new": new}, "former_key": key}

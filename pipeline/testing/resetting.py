@@ -14,6 +14,7 @@ from pipeline.runtime.service import Service
 from pipeline.runtime.testing_mark import save_mark
 from pipeline.testing.runner import JOBS_LOCK
 from pipeline.testing.tables import EMPTIED
+from pipeline.webhooks.endpoints import start_afresh
 from templates_store.base.models import Template
 from templates_store.base.orm import Base
 
@@ -27,7 +28,8 @@ def reset(service: Service, actor: str) -> None:
             for table in reversed(Base.metadata.sorted_tables):
                 if table.name in EMPTIED:
                     conn.execute(delete(table))
-            trim(conn, read_bounds(conn).head)
+            trim(conn, head := read_bounds(conn).head)
+            start_afresh(conn, head)
             # An experiment goes with its traffic.
             conn.execute(update(Template).values(split=None))
             conn.execute(delete(AuditEntry).where(AuditEntry.action.in_([*outdated, Action.TESTING_RESET.code])))

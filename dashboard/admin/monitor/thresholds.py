@@ -33,6 +33,7 @@ DIALS: dict[str, tuple[ThresholdField, ...]] = {
     ),
     "webhook_rejected": (ThresholdField("rejected_callbacks", "Callbacks in a row"),),
     "intake_rejected": (ThresholdField("refused_calls", "Calls in 15 minutes"),),
+    "webhook_failing": (),
     "render_errors": (ThresholdField("render_errors", "Errors in 15 minutes"),),
     "unknown_outcomes": (ThresholdField("unknown_outcomes", "Unknowns in 15 minutes"),),
     "template_silent": (

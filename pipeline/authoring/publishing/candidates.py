@@ -9,6 +9,7 @@ from pipeline.authoring.arrivals import arrival_warnings
 from pipeline.authoring.publishing.admin_rule import needs_admin
 from pipeline.authoring.publishing.evidence import gather
 from pipeline.base.settings import Settings
+from pipeline.feed.entries import record_published
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import BrokenTemplate, Conflict, Forbidden, NotFound, Problem
@@ -200,6 +201,7 @@ class Candidate:
         if self.report.risks:
             note = f"{note} (forced past the checks)".strip()
         number = add_version(conn, self.key, self.document, self.compiled, actor, note)
+        record_published(conn, self.key, number)
         action = Action.TEMPLATE_ROLLED_BACK if isinstance(self.source, int) else Action.TEMPLATE_PUBLISHED
         audit.record(conn, actor, action, self.key, note, version=number)
         return number

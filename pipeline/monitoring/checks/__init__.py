@@ -1,6 +1,6 @@
 """The checks behind the alerts. A check only reads."""
 
-from pipeline.monitoring.checks import domains, intake, ledger, outages, outcomes, receipts, stalls
+from pipeline.monitoring.checks import domains, intake, ledger, outages, outcomes, receipts, stalls, webhooks
 
 ALL_CHECKS = [
     *domains.CHECKS,
@@ -10,4 +10,5 @@ ALL_CHECKS = [
     *outcomes.CHECKS,
     *receipts.CHECKS,
     *stalls.CHECKS,
+    *webhooks.CHECKS,
 ]

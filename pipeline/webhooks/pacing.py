@@ -1,0 +1,49 @@
+"""When a failed change is tried again, and how a failing endpoint is spared."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from pipeline.models.feed import Webhook
+from pipeline.webhooks.client import Answer
+from templates_store.base.orm import Json
+
+HOURLY_RETRIES = 24
+LATE_RETRY = timedelta(hours=6)
+FAILURES_BEFORE_REST = 10
+LONGEST_REST = timedelta(minutes=5)
+LONGEST_ASKED_REST = timedelta(hours=1)
+GONE = 410
+TOO_MANY_REQUESTS = 429
+
+
+def retry_delay(attempts: int, delays: Sequence[timedelta]) -> timedelta:
+    """The wait after so many failed attempts. Retries end only when the feed drops the change."""
+    if attempts <= len(delays):
+        return delays[attempts - 1]
+    return timedelta(hours=1) if attempts <= len(delays) + HOURLY_RETRIES else LATE_RETRY
+
+
+def is_down(webhook: Webhook) -> bool:
+    """It then gets one request at a time, with a rest after each."""
+    return webhook.failures >= FAILURES_BEFORE_REST
+
+
+def has_failed_long(webhook: Webhook, now: datetime) -> bool:
+    return webhook.failing_since is not None and now - webhook.failing_since >= LONGEST_REST
+
+
+def health_after(webhook: Webhook, answer: Answer, now: datetime, shortest_rest: timedelta) -> Json:
+    """The endpoint's new values after an answer."""
+    if answer.is_accepted:
+        # A rest that it asked for stands, although a request that was already on its way has been accepted.
+        rest = None if is_down(webhook) else webhook.resting_until
+        return {"accepted_at": now, "failures": 0, "failing_since": None, "problem": None, "resting_until": rest}
+    since = webhook.failing_since or now
+    values: Json = {"failures": webhook.failures + 1, "failing_since": since, "problem": answer.problem}
+    if answer.status == GONE:
+        return values | {"off_at": now, "off_reason": "gone"}
+    if answer.not_before:
+        return values | {"resting_until": min(answer.not_before, now + LONGEST_ASKED_REST)}
+    if answer.status == TOO_MANY_REQUESTS or is_down(webhook.with_values(values)):
+        return values | {"resting_until": now + min(max((now - since) / 4, shortest_rest), LONGEST_REST)}
+    return values
