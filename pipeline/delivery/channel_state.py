@@ -14,14 +14,14 @@ from pipeline.rules.caps import Cap, parse_caps
 from templates_store.base.orm import UtcDateTime
 from templates_store.base.prepared import Prepared
 
-_IS_DUE = f"""SELECT 'due', '{{0}}', '' FROM (SELECT 1 FROM messages WHERE {QUEUED.text}
-    AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at LIMIT 1) AS due{{0}}"""
+_NEWEST = f"""SELECT 'due', '{{0}}', '', due_at FROM (SELECT due_at FROM messages WHERE {QUEUED.text}
+    AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at DESC LIMIT 1) AS due{{0}}"""
 _PARTS = (
-    *map(_IS_DUE.format, PRIORITIES.values()),
-    "SELECT 'pause', scope, '' FROM pauses",
-    """SELECT 'circuit', provider, state FROM circuits
+    *map(_NEWEST.format, PRIORITIES.values()),
+    "SELECT 'pause', scope, '', NULL FROM pauses",
+    """SELECT 'circuit', provider, state, NULL FROM circuits
         WHERE channel = :channel AND (failures > 0 OR doubted_at IS NOT NULL)""",
-    "SELECT 'caps', '', CAST(value AS text) FROM policies WHERE name = 'caps'",
+    "SELECT 'caps', '', CAST(value AS text), NULL FROM policies WHERE name = 'caps'",
 )
 
 
@@ -29,21 +29,22 @@ class _Fact(NamedTuple):
     kind: str
     name: str
     value: str
+    due_at: datetime
 
 
 _ALL = Prepared(
     _Fact,
     text(" UNION ALL ".join(_PARTS))
     .bindparams(bindparam("now", type_=UtcDateTime))
-    .columns(column("kind"), column("name"), column("value")),
+    .columns(column("kind"), column("name"), column("value"), column("due_at", UtcDateTime)),
 )
 
 
 @dataclass
 class ChannelState:
     channel: str
-    due: list[int] = field(compare=False)
-    """The priorities at which something is due, most urgent first."""
+    due: dict[int, datetime] = field(compare=False)
+    """The priorities at which something is due, most urgent first, each with its latest due time."""
     pauses: frozenset[str]
     circuits: dict[str, str]
     """The state of each provider that has failed lately, whose circuit must therefore see every answer."""
@@ -52,10 +53,12 @@ class ChannelState:
 
 def read_channel_state(conn: Connection, channel: str, now: datetime) -> ChannelState:
     found: dict[str, dict[str, str]] = {"due": {}, "pause": {}, "circuit": {}, "caps": {}}
-    for each in _ALL.run(conn, {"channel": channel, "now": now}):
+    facts = _ALL.run(conn, {"channel": channel, "now": now})
+    for each in facts:
         found[each.kind][each.name] = each.value
     caps = _caps(found["caps"].get("", "{}")).get(channel, [])
-    return ChannelState(channel, sorted(map(int, found["due"])), frozenset(found["pause"]), found["circuit"], caps)
+    due = dict(sorted((int(each.name), each.due_at) for each in facts if each.kind == "due"))
+    return ChannelState(channel, due, frozenset(found["pause"]), found["circuit"], caps)
 
 
 @lru_cache(maxsize=4)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from sqlalchemy import Connection, bindparam, select
@@ -23,6 +24,7 @@ from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
 from pipeline.delivery.pacing import Pacer, gate_of
 from pipeline.delivery.provider_choice import ProviderChooser
+from pipeline.delivery.rotation import Queued, Rotation
 from pipeline.delivery.send import Attempt
 from pipeline.messages.changes import apply_changes, lock_messages
 from pipeline.messages.faults import isolate, put_off
@@ -35,12 +37,12 @@ from pipeline.rules.facts import add_usage, load_contexts
 from pipeline.rules.rules import Verdict, decide
 from pipeline.runtime.service import Service
 from templates_store.base.orm import Json, among
-from templates_store.base.prepared import Found, Prepared
+from templates_store.base.prepared import Prepared
 
 _NEXT = (
     select(Message)
     .where(QUEUED, Message.channel == bindparam("channel"), Message.priority == bindparam("priority"))
-    .where(Message.due_at <= bindparam("now"))
+    .where(Message.due_at > bindparam("after"), Message.due_at <= bindparam("until"))
     .order_by(Message.due_at)
     .limit(bindparam("room"))
     .with_for_update(skip_locked=True)
@@ -52,7 +54,13 @@ class _Id(NamedTuple):
     id: str
 
 
-_DUE_IDS = Prepared(_Id, _NEXT.with_only_columns(Message.id))
+class _Place(NamedTuple):
+    id: str
+    priority: int
+    due_at: datetime
+
+
+_DUE_IDS = Prepared(_Place, _NEXT.with_only_columns(Message.id, Message.priority, Message.due_at))
 _FREE_PEOPLE = Prepared(
     _Id, select(Recipient.id).where(among(Recipient.id, "ids")).with_for_update(skip_locked=True, key_share=True)
 )
@@ -62,6 +70,7 @@ def admit_due(
     conn: Connection,
     service: Service,
     channel_state: ChannelState,
+    rotation: Rotation,
     room: int,
     now: datetime,
     admit: Callable[[Sequence[Message]], int],
@@ -76,10 +85,12 @@ def admit_due(
         return 0, 0
     begin_claim(conn)
     if not isolating:
-        messages = _lock_due(conn, _DUE, channel_state, room, now)
-        return len(messages), admit(messages)
+        messages = _lock_due(conn, _DUE, channel_state, rotation, room)
+        count = admit(messages)
+        rotation.note(messages[:count], is_backlog=len(messages) == room)
+        return len(messages), count
     # Only the ids, since it may be the very reading of a row that raises.
-    due = _lock_due(conn, _DUE_IDS, channel_state, room, now)
+    due = _lock_due(conn, _DUE_IDS, channel_state, rotation, room)
     moved: list[int] = []
 
     def admit_some(ids: Sequence[str]) -> None:
@@ -94,14 +105,16 @@ def admit_due(
 
 
 def _lock_due(
-    conn: Connection, query: Prepared[Found], channel_state: ChannelState, room: int, now: datetime
-) -> list[Found]:
-    due: list[Found] = []
-    for priority in channel_state.due:
+    conn: Connection, query: Prepared[Queued], channel_state: ChannelState, rotation: Rotation, room: int
+) -> list[Queued]:
+    def lock(priority: int, after: datetime, until: datetime, most: int) -> list[Queued]:
+        place = {"channel": channel_state.channel, "priority": priority, "after": after, "until": until}
+        return query.run(conn, place | {"room": most})
+
+    due: list[Queued] = []
+    for priority, newest in channel_state.due.items():
         if len(due) < room:
-            due += query.run(
-                conn, {"channel": channel_state.channel, "priority": priority, "now": now, "room": room - len(due)}
-            )
+            due += rotation.take(partial(lock, priority), priority, newest, room - len(due))
     return due
 
 
@@ -188,6 +201,8 @@ class Claim:
     """How many due messages it looked at."""
     moved: int = 0
     """How many of them it sent, skipped or made wait."""
+    next_place: datetime | None = None
+    """If a provider's rate kept all of them back: when the first of them can go."""
 
 
 def is_due(channel: str, conn: Connection, now: datetime) -> bool:
@@ -202,9 +217,11 @@ def claim(
     busy: Collection[str],
     now: datetime,
     *,
+    rotation: Rotation | None = None,
     isolating: bool = False,
 ) -> Claim:
     attempts: list[Attempt] = []
+    places: list[datetime] = []
 
     def admit(messages: Sequence[Message]) -> int:
         in_use = {*busy, *(attempt.provider.name for attempt in attempts)}
@@ -215,9 +232,12 @@ def claim(
         chooser.save()
         pacer.save()
         attempts.extend(destination.attempts)
+        places.extend(chooser.next_places)
         return moved
 
-    return Claim(attempts, *admit_due(conn, service, channel_state, room, now, admit, isolating=isolating))
+    rotation = rotation or Rotation()
+    found, moved = admit_due(conn, service, channel_state, rotation, room, now, admit, isolating=isolating)
+    return Claim(attempts, found, moved, min(places) if len(places) == found > 0 else None)
 
 
 class _ToProviders:

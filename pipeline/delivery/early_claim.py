@@ -15,6 +15,7 @@ from pipeline.delivery.channel_state import ChannelState, read_channel_state
 from pipeline.delivery.claim import Claim, claim
 from pipeline.delivery.pacing import gate_of
 from pipeline.delivery.record import record
+from pipeline.delivery.rotation import Rotation
 from pipeline.delivery.send import CompletedAttempt, SendPool, render_early
 from pipeline.messages.changes import lock_free_messages
 from pipeline.runtime.service import Service
@@ -36,12 +37,12 @@ def is_worthwhile(completed: Sequence[CompletedAttempt], service: Service) -> bo
     )
 
 
-def claim_early(conn: Connection, service: Service, pool: SendPool, room: int) -> Claim | None:
+def claim_early(conn: Connection, service: Service, pool: SendPool, rotation: Rotation, room: int) -> Claim | None:
     """Claims up to `room` messages and records the answers that make room for them. None if it rolled back."""
     now, deadline = clock.now(), time.monotonic() + PATIENCE_SECONDS
     channel_state = read_channel_state(conn, pool.channel, now)
     if not channel_state.circuits:
-        claimed = claim(conn, service, channel_state, room, (), now)
+        claimed = claim(conn, service, channel_state, room, (), now, rotation=rotation)
         if _await_room(pool, claimed, deadline) and _record(conn, service, channel_state, pool.completed):
             return claimed
     conn.rollback()

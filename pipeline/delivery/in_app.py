@@ -15,6 +15,7 @@ from pipeline.delivery.claim import Admission, admit_due
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.experiments import fault_of_new_version, stop_experiments
 from pipeline.delivery.outcomes import attempted
+from pipeline.delivery.rotation import Rotation
 from pipeline.inbox.items import add_items, announce
 from pipeline.messages.faults import is_outage
 from pipeline.models.messages import Message
@@ -29,18 +30,19 @@ BATCH = 250
 
 
 def deliver_due(service: Service, stop: threading.Event) -> None:
+    rotation = Rotation()
     while not stop.is_set():
         try:
-            moved = _deliver_batch(service, isolating=False)
+            moved = _deliver_batch(service, rotation, isolating=False)
         except Exception as error:
             if is_outage(error):
                 raise
-            moved = _deliver_batch(service, isolating=True)
+            moved = _deliver_batch(service, rotation, isolating=True)
         if not moved:
             return
 
 
-def _deliver_batch(service: Service, *, isolating: bool) -> int:
+def _deliver_batch(service: Service, rotation: Rotation, *, isolating: bool) -> int:
     with service.db.write() as conn:
         now = clock.now()
         channel_state, inboxes = read_channel_state(conn, "inapp", now), _ToInboxes(conn, service, now)
@@ -48,7 +50,7 @@ def _deliver_batch(service: Service, *, isolating: bool) -> int:
         def admit(messages: Sequence[Message]) -> int:
             return Admission(conn, service, channel_state, now, inboxes).run(messages)
 
-        _, moved = admit_due(conn, service, channel_state, BATCH, now, admit, isolating=isolating)
+        _, moved = admit_due(conn, service, channel_state, rotation, BATCH, now, admit, isolating=isolating)
     announce(service, inboxes.reached)
     return moved
 

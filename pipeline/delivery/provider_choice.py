@@ -33,10 +33,13 @@ class RateLimiter:
             spent_until = conn.execute(locked).scalar_one()
         self._spent_until = self._read = max(spent_until, now)
 
-    def take(self, *, critical: bool) -> bool:
+    def next_place(self, *, critical: bool) -> datetime:
         # Where the burst has more than one place, the last is kept for critical messages.
         places = self._burst if critical else max(self._burst - 1, 1)
-        if self._spent_until > self._now + self._spacing * (places - 1):
+        return self._spent_until - self._spacing * (places - 1)
+
+    def take(self, *, critical: bool) -> bool:
+        if self.next_place(critical=critical) > self._now:
             return False
         self._spent_until += self._spacing
         return True
@@ -56,6 +59,8 @@ class ProviderChooser:
         self._conn, self._service, self._circuits, self._now = conn, service, channel_state.circuits, now
         self._busy = set(busy)
         self._limiters: dict[str, RateLimiter] = {}
+        self.next_places: list[datetime] = []
+        """For each message that a rate kept back, when it could go."""
 
     def choose(self, context: RuleContext) -> Provider | Literal["down", "later"]:
         """Returns `down` if every circuit is open, and `later` if the message should stay queued for a moment."""
@@ -79,4 +84,7 @@ class ProviderChooser:
         rate = self._service.settings.rates.get(provider)
         if rate and provider not in self._limiters:
             self._limiters[provider] = RateLimiter(self._conn, provider, rate, self._now)
-        return not rate or self._limiters[provider].take(critical=context.is_critical)
+        if not rate or self._limiters[provider].take(critical=context.is_critical):
+            return True
+        self.next_places.append(self._limiters[provider].next_place(critical=context.is_critical))
+        return False

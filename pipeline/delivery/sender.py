@@ -18,7 +18,9 @@ from pipeline.delivery.attachments import AttachmentCache
 from pipeline.delivery.channel_state import read_channel_state
 from pipeline.delivery.claim import Claim, claim
 from pipeline.delivery.pacing import gate_of
+from pipeline.delivery.rate_wait import RateWait
 from pipeline.delivery.record import record
+from pipeline.delivery.rotation import Rotation
 from pipeline.delivery.send import Attempt, SendPool
 from pipeline.delivery.unrecorded import record_isolating
 from pipeline.messages.changes import apply_changes, lock_messages
@@ -47,6 +49,8 @@ class _Window:
         self._lease = service.settings.lease
         # They add up to the window, so that each group takes the places of one before it.
         self._groups = cycle(len(range(first, pool.places, GROUPS)) for first in range(min(GROUPS, pool.places)))
+        self._rotation = Rotation()
+        self._rate_wait: RateWait | None = None
         self._may_go_ahead = False
         self._failing_since: float | None = None
         self._asked_for_help = False
@@ -63,7 +67,7 @@ class _Window:
                 time.sleep(PAUSE_AFTER_ERROR)
                 self._pool.collect()
                 continue
-            if not self._pool.out and not claimed.found:
+            if not (self._pool.out or claimed.found or self._rate_wait):
                 return
             # Messages that were skipped or made to wait have left their places free.
             if self._may_go_ahead or claimed.moved > len(claimed.attempts):
@@ -83,12 +87,14 @@ class _Window:
     def _turn(self, *, isolating: bool) -> Claim:
         pool, started = self._pool, time.monotonic()
         lapsing = [attempt for attempt in pool.out if attempt.lease_ends - started < self._lease.total_seconds() / 2]
+        if self._rate_wait and (self._stop.is_set() or self._rate_wait.is_over()):
+            self._rate_wait = None
         # If it is the claim that keeps failing, it must not take the answers with it.
-        only_record = self._stop.is_set() or (self._failing_since and pool.completed)
+        only_record = self._stop.is_set() or self._rate_wait or (self._failing_since and pool.completed)
         goes_ahead, self._may_go_ahead = self._may_go_ahead and not only_record and not lapsing, False
         if goes_ahead and pool.free < (room := next(self._groups)):
             with self._service.db.write() as conn:
-                claimed = early_claim.claim_early(conn, self._service, pool, room)
+                claimed = early_claim.claim_early(conn, self._service, pool, self._rotation, room)
             if claimed:
                 return self._committed(claimed, room)
         room = 0 if only_record else pool.free
@@ -105,7 +111,11 @@ class _Window:
             channel_state = read_channel_state(conn, self._channel, now)
             (record_isolating if isolating else record)(conn, self._service, channel_state, self._pool.completed, now)
             renewed = self._renew(conn, lapsing)
-            claimed = claim(conn, self._service, channel_state, room, busy, now, isolating=isolating)
+            claimed = claim(
+                conn, self._service, channel_state, room, busy, now, rotation=self._rotation, isolating=isolating
+            )
+        if claimed.next_place:
+            self._rate_wait = RateWait(self._service.db, channel_state, claimed.next_place)
         for attempt in renewed:
             attempt.lease_ends = lease_ends
         return claimed

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from pipeline.delivery import early_claim
 from pipeline.delivery.attachments import AttachmentCache
+from pipeline.delivery.rotation import Rotation
 from pipeline.delivery.send import SendPool
 from pipeline.messages.changes import lock_messages
 from pipeline.models.messages import Message
@@ -89,7 +90,7 @@ def test_it_is_rolled_back_unless_all_stays_ordinary(site, sendgrid, monkeypatch
 
         monkeypatch.setattr(pool, "collect", disturbed)
         with site.db.write() as conn:
-            claimed = early_claim.claim_early(conn, site.service, pool, 8)
+            claimed = early_claim.claim_early(conn, site.service, pool, Rotation(), 8)
     if meanwhile == "nothing":
         assert len(claimed.attempts) == 8 and site.counts(event) == {"sent": WINDOW, "sending": 8}
     else:
