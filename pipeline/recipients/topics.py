@@ -161,7 +161,7 @@ def _set_condition(conn: Connection, topic: Topic, condition: list[Json] | None,
 
 def _audit_condition(conn: Connection, key: str, condition: list[Json] | None, actor: str) -> None:
     members = "those who are added" if condition is None else who_fits(condition)
-    audit.record(conn, actor, Action.TOPIC_CREATED, key, members=members)
+    audit.record(conn, actor, Action.SEGMENT_DEFINED, key, members=members)
 
 
 def who_fits(condition: list[Json]) -> str:

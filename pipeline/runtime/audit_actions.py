@@ -80,6 +80,8 @@ class Action(Enum):
     TOPIC_RENAMED = "renamed the topic {subject}", About.TOPIC, "New name: {name}"
     TOPIC_DELETED = "deleted the topic {subject}", About.TOPIC, "Members: {members}"
     TOPIC_VIEWED = "looked at the members of {subject}", About.TOPIC
+    SEGMENT_DEFINED = "set who is in {subject}", About.TOPIC, "Members: {members}"
+    SEGMENT_SAMPLED = "looked at people who fit a condition", About.NOTHING, "Shown: {people} of {members}"
     TOPIC_EXPORTED = "exported the members of {subject}", About.TOPIC
     TOPIC_MEMBERS_ADDED = "added people to the topic {subject}", About.TOPIC, "New members: {members}"
     TOPIC_MEMBER_REMOVED = "took {subject} out of a topic", About.RECIPIENT, "Topic: {topic}"
