@@ -1,18 +1,15 @@
-"""The routes for a recipient's preferences, and for categories."""
+"""The routes for a recipient's preferences."""
 
 from apiflask import APIBlueprint
 from pydantic import Field
 from sqlalchemy import Connection
 
-from dashboard.api.common import Listing, Output, Paging, scope
+from dashboard.api.common import Output, scope
 from dashboard.api.link_brand import LinkBrand
 from dashboard.web.context import actor, service
-from pipeline.recipients.categories import list_categories
 from pipeline.recipients.opt_outs import preferences_in_force
 from pipeline.recipients.preferences import Frequency, PreferencesPatch, change_preferences
 from pipeline.recipients.profiles import Origin, get_recipient
-from templates_store.base.errors import Invalid
-from templates_store.documents.document import Locale
 
 api = APIBlueprint("preferences_api", __name__, tag="Preferences")
 
@@ -23,23 +20,6 @@ class PreferencesOut(Output):
     muted: dict[str, bool] = Field({}, description="The topics whose events they do not get.")
     digests: dict[str, Frequency] = Field({}, description="By category, how often its e-mail is sent as a digest.")
     preferences_url: str = Field(description="The person's own preference centre. Whoever has it can change them.")
-
-
-class CategoryQuery(Paging):
-    limit: int = Field(500, ge=1, le=500)
-    locale: Locale | None = None
-
-
-class CategoryOut(Output):
-    key: str
-    name: str
-    description: str
-    channels: list[str]
-    mandatory: bool
-
-
-class Categories(Listing[CategoryOut]):
-    pass
 
 
 def _preferences_of(conn: Connection, recipient_id: str, brand: str) -> PreferencesOut:
@@ -77,19 +57,3 @@ def patch_preferences(recipient_id: str, patch: PreferencesPatch, query: LinkBra
         given = patch.model_dump(by_alias=True, exclude_unset=True)
         change_preferences(conn, recipient_id, given, Origin(actor(), "api"))
         return _preferences_of(conn, recipient_id, brand)
-
-
-@api.get("/categories")
-@scope(api, "read")
-@api.input(CategoryQuery, location="query", arg_name="query")
-@api.output(Categories)
-def read_categories(query: CategoryQuery) -> Categories:
-    """List the categories, for an app's own preferences screen"""
-    with service().db.read() as conn:
-        found = list_categories(conn, query.locale)
-    keys = [each.key for each in found]
-    if query.cursor and query.cursor not in keys:
-        raise Invalid.field("cursor", "use the value of `next` from the page before")
-    rest = found[keys.index(query.cursor) + 1 :] if query.cursor else found
-    items = [CategoryOut.model_validate(each) for each in rest[: query.limit]]
-    return Categories(items=items, next=items[-1].key if len(rest) > query.limit else None)

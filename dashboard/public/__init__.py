@@ -2,12 +2,13 @@
 
 from flask import Flask
 
-from dashboard.public import health, images, inbox, preferences, scripts, tracking, unsubscribe
+from dashboard.public import health, images, inbox, mute, preferences, scripts, tracking, unsubscribe
 
 BLUEPRINTS = [
     health.routes,
     images.routes,
     inbox.routes,
+    mute.routes,
     preferences.routes,
     scripts.routes,
     tracking.routes,

@@ -4,7 +4,7 @@ Each form carries what its page showed, and when. That tells what the person alt
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -22,6 +22,7 @@ from templates_store.documents.channels import CHANNELS
 from templates_store.documents.document import KEY_PATTERN
 
 _SWITCH = re.compile(rf"(\*|{KEY_PATTERN}):({'|'.join(CHANNELS)})")
+_DIGEST = re.compile(rf"{KEY_PATTERN}:(daily|weekly|)")
 _TIME = re.compile(r"(\d{1,2})[:.](\d\d)(?::00)?", re.ASCII)
 
 
@@ -50,6 +51,11 @@ def _switches(_: Form, field: SelectMultipleField) -> None:
         raise ValidationError(wording()("bad_form"))
 
 
+def _digests(_: Form, field: SelectMultipleField) -> None:
+    if len(field.data) > CATEGORY_LIMIT or not all(map(_DIGEST.fullmatch, field.data)):
+        raise ValidationError(wording()("bad_form"))
+
+
 def _boxes(*checks: Any) -> SelectMultipleField:
     return SelectMultipleField(validators=checks, validate_choice=False, filters=[lambda ticked: ticked or []])
 
@@ -73,9 +79,10 @@ class UnsubscribeForm(Form):  # type: ignore[misc]
     confirmed = _text()
     was_off = _boxes()
 
-    def undo(self, categories: tuple[str, ...], channel: str) -> PreferenceEdit:
+    def undo(self, categories: tuple[str, ...], channel: str, opt_in: Collection[str]) -> PreferenceEdit:
         """Turns on what the page showed as on."""
-        choices = {category: {channel: None} for category in categories if category not in self.was_off.data}
+        was_on = [category for category in categories if category not in self.was_off.data]
+        choices = {category: {channel: category in opt_in or None} for category in was_on}
         return PreferenceEdit(patch={"choices": choices} if choices else {})
 
 
@@ -93,6 +100,10 @@ class UndoForm(PageForm):
 class ChoicesForm(PageForm):
     on = _boxes(_switches)
     was_on = _boxes(_switches)
+    digest = _boxes(_digests)
+    """Each as `category:frequency`, with no frequency for mail that comes as it happens."""
+    was_digest = _boxes(_digests)
+    unmute = _boxes()
     start = _text("from", _time_or_empty, clean=_as_time)
     end = _text("to", _time_or_empty, clean=_as_time)
     was_from = _text()
@@ -100,7 +111,7 @@ class ChoicesForm(PageForm):
     timezone = _text()
     was_timezone = _text()
     suggested_timezone = _text()
-    """What the page preset for somebody without a zone. It becomes theirs only together with quiet hours."""
+    """What the page preset for somebody without a zone. It becomes theirs only with quiet hours or a digest."""
 
     def validate_start(self, field: StringField) -> None:
         if self.end.data and not field.data:
@@ -125,9 +136,17 @@ class ChoicesForm(PageForm):
         pairs = {"from": (self.start, self.was_from), "to": (self.end, self.was_to)}
         return {name: field.data for name, (field, was) in pairs.items() if field.data != was.data}
 
-    def edit(self, preferences: Json, recipient: Recipient) -> PreferenceEdit:
+    @property
+    def altered_digests(self) -> dict[str, str]:
+        return dict(each.split(":") for each in sorted(set(self.digest.data) - set(self.was_digest.data)))
+
+    def edit(self, preferences: Json, recipient: Recipient, opt_in: Collection[str]) -> PreferenceEdit:
         """Only what the person altered."""
-        patch = switching(preferences, self._switches())
+        patch = switching(preferences, self._switches(), opt_in)
+        if self.altered_digests:
+            patch["digests"] = {category: frequency or None for category, frequency in self.altered_digests.items()}
+        if self.unmute.data:
+            patch["muted"] = dict.fromkeys(self.unmute.data)
         if self.altered_times:
             hours = preferences.get("quiet_hours", {}) | self.altered_times
             # The time that they left alone may have been removed since, or now equal the other.
@@ -136,13 +155,23 @@ class ChoicesForm(PageForm):
             patch["quiet_hours"] = {name: time or None for name, time in hours.items()}
         return PreferenceEdit(patch=patch, timezone=self.timezone.data if self._sets_zone(recipient) else None)
 
-    def undo(self, preferences: Json) -> PreferenceEdit:
+    def undo(self, preferences: Json, opt_in: Collection[str]) -> PreferenceEdit:
         """Puts what the person altered back as the page showed it."""
-        patch = switching(preferences, ((category, channel, not on) for category, channel, on in self._switches()))
+        back = ((category, channel, not on) for category, channel, on in self._switches())
+        patch = switching(preferences, back, opt_in)
+        if self.altered_digests:
+            shown = dict(each.split(":") for each in self.was_digest.data)
+            patch["digests"] = {category: shown.get(category) or None for category in self.altered_digests}
+        if self.unmute.data:
+            patch["muted"] = dict.fromkeys(self.unmute.data, True)
         if self.altered_times:
             patch["quiet_hours"] = {"from": self.was_from.data or None, "to": self.was_to.data or None}
-        has_zone = self.timezone.data != self.was_timezone.data and (self.start.data or not self._keeps_suggestion)
+        has_zone = self.timezone.data != self.was_timezone.data and (self._needs_zone or not self._keeps_suggestion)
         return PreferenceEdit(patch=patch, timezone=self.was_timezone.data if has_zone else None)
+
+    @property
+    def _needs_zone(self) -> bool:
+        return bool(self.start.data) or any(not each.endswith(":") for each in self.digest.data)
 
     @property
     def _keeps_suggestion(self) -> bool:
@@ -150,7 +179,7 @@ class ChoicesForm(PageForm):
 
     def _sets_zone(self, recipient: Recipient) -> bool:
         if self._keeps_suggestion:
-            return bool(self.start.data) and not recipient.timezone
+            return self._needs_zone and not recipient.timezone
         return bool(self.timezone.data != self.was_timezone.data)
 
     def _switches(self) -> Iterator[tuple[str, str, bool]]:

@@ -23,9 +23,11 @@ from pipeline.base import clock
 from pipeline.base.links import NOBODY
 from pipeline.models.recipients import Recipient
 from pipeline.recipients.categories import list_categories
+from pipeline.recipients.category_flags import get_flags
 from pipeline.recipients.later_refusals import sparing_later_refusals
 from pipeline.recipients.opt_outs import preferences_in_force
 from pipeline.recipients.suppressions import suppressed
+from pipeline.support.muting import muted_threads
 from pipeline.support.self_service import (
     LinkHolder,
     PreferenceEdit,
@@ -89,9 +91,9 @@ def _apply(conn: Connection, holder: LinkHolder, action: str, form: PageForm) ->
         return Outcome("left", leave(conn, holder, origin))
     if holder.may_only_refuse:
         raise Invalid("This link can only unsubscribe.")
-    preferences = preferences_in_force(conn, recipient)
+    preferences, opt_in = preferences_in_force(conn, recipient), get_flags(conn).opt_in
     if isinstance(form, ChoicesForm):
-        asked = form.edit(preferences, recipient)
+        asked = form.edit(preferences, recipient, opt_in)
     else:
         asked = form.edit if isinstance(form, UndoForm) else coming_back(conn, recipient)
     patch = sparing_later_refusals(conn, recipient, asked.patch, form.shown)
@@ -100,7 +102,7 @@ def _apply(conn: Connection, holder: LinkHolder, action: str, form: PageForm) ->
         return Outcome("stays_off", undo)
     if isinstance(form, ChoicesForm) and not undo:
         # The second tap of two finds nothing left to change, and it is the one whose answer is shown.
-        undo = form.undo(preferences)
+        undo = form.undo(preferences, opt_in)
     return Outcome(OUTCOMES[action], None if action == "undo" else undo)
 
 
@@ -117,11 +119,13 @@ def _page(recipient: Recipient | None, outcome: Outcome, refused: ChoicesForm | 
     shown_at = refused.shown if refused else clock.now()
     with service().db.read() as conn:
         preferences = preferences_in_force(conn, recipient) if recipient else {}
-        categories = list_categories(conn, visitor_locale())
+        categories = [each for each in list_categories(conn, visitor_locale()) if not each.hidden]
+        muted = muted_threads(conn, recipient) if recipient else {}
         blocked = bool(recipient and recipient.email_key and suppressed(conn, {recipient.email_key}))
     hours, zone = preferences.get("quiet_hours", {}), (recipient and recipient.timezone) or ""
-    # Quiet hours that were set without a zone are in UTC, and the page must say so.
-    suggested = "" if zone or hours else usual_zone(visitor_locale(), browser_locales())
+    digests, opt_in = preferences.get("digests", {}), {each.key for each in categories if each.opt_in}
+    # Quiet hours and digests that were set without a zone are in UTC, and the page must say so.
+    suggested = "" if zone or hours or digests else usual_zone(visitor_locale(), browser_locales())
     picked = zone or suggested
     if refused and not refused.timezone.errors and refused.timezone.data != refused.was_timezone.data:
         picked, suggested = refused.timezone.data, refused.suggested_timezone.data
@@ -133,12 +137,21 @@ def _page(recipient: Recipient | None, outcome: Outcome, refused: ChoicesForm | 
         channels=[
             name for name in CHANNELS if any(name in each.channels and not each.mandatory for each in categories)
         ],
-        is_on=lambda category, channel: is_on(preferences, category, channel),
+        is_on=lambda category, channel: is_on(preferences, category, channel, opt_in),
+        stored_digests=digests,
+        digests=digests | (refused.altered_digests if refused and not refused.digest.errors else {}),
+        muted=muted,
+        unmuting=refused.unmute.data if refused else [],
         switched=refused.switched if refused else {},
         errors={field.name: field.errors[0] for field in refused or () if field.errors},
         stored_hours=hours,
         hours=hours | (refused.altered_times if refused else {}),
-        zone={"stored": zone, "picked": picked, "suggested": suggested, "is_guess": not (zone or hours or refused)},
+        zone={
+            "stored": zone,
+            "picked": picked,
+            "suggested": suggested,
+            "is_guess": not (zone or hours or digests or refused),
+        },
         zone_labels=zone_labels,
         blocked=blocked,
         outcome=outcome.word,

@@ -31,12 +31,14 @@ def page(token: str) -> Response:
         holder = find_link_holder(conn, link.handle)
         greet(conn, holder)
         preferences = preferences_in_force(conn, holder.recipient) if holder and not holder.may_only_refuse else {}
-        known = {each.key: each.name for each in list_categories(conn, visitor_locale())}
+        categories = list_categories(conn, visitor_locale())
     if link.handle == NOBODY:
         return notice("test")
     if holder is None:
         return notice("erased")
-    already_off = [category for category in link.categories if not is_on(preferences, category, link.channel)]
+    known = {each.key: each.name for each in categories}
+    opt_in = {each.key for each in categories if each.opt_in and not holder.may_only_refuse}
+    already_off = [category for category in link.categories if not is_on(preferences, category, link.channel, opt_in)]
     # Also when it is already off, since the address may have been subscribed again under another id.
     if request.method == "POST":
         form = UnsubscribeForm(request.form)
@@ -44,7 +46,7 @@ def page(token: str) -> Response:
             undo = unsubscribe(conn, link, CONFIRMED_LINK if form.confirmed.data else ONE_CLICK)
         if form.confirmed.data and not undo:
             # The second tap of two finds nothing left to change, and it is the one whose answer is shown.
-            undo = form.undo(link.categories, link.channel)
+            undo = form.undo(link.categories, link.channel, opt_in)
     return show(
         "public/unsubscribe.html",
         names=[known.get(key) or name_from_key(key) for key in link.categories],

@@ -8,6 +8,7 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 from sqlalchemy import Connection, delete, select
 
 from pipeline.models.audience import CategoryText
+from pipeline.recipients.category_flags import get_flags
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import Invalid
@@ -16,6 +17,7 @@ from templates_store.base.orm import rows, upsert
 from templates_store.documents.channels import CHANNELS
 from templates_store.documents.document import Document, Locale, check_key
 from templates_store.documents.locales import choose_locale, normal_locale
+from templates_store.documents.recipient_words import CATALOGUE, STARTER_CATEGORIES
 
 FALLBACK_LOCALE = "en"
 _LIVE = (
@@ -35,6 +37,10 @@ class Category:
     """Those on which it can be refused; if it is mandatory, all that it uses."""
     mandatory: bool
     """True if all its templates are."""
+    opt_in: bool
+    hidden: bool
+    """Never while it has optional mail, which people must be able to turn off."""
+    allows_digest: bool
 
 
 class _Text(BaseModel):
@@ -57,15 +63,34 @@ def templates_by_category(conn: Connection) -> dict[str, dict[str, Document]]:
 
 def list_categories(conn: Connection, locale: str | None) -> list[Category]:
     """Lists the categories in a locale, falling back to its language and then English. Optional ones come first."""
-    texts, categories = texts_by_category(conn), []
+    texts, flags, categories = texts_by_category(conn), get_flags(conn), []
     for key, documents in templates_by_category(conn).items():
         optional = [document for document in documents.values() if not document.mandatory]
         used = {rule.channel for document in optional or documents.values() for rule in document.rules}
         text = texts[key].get(choose_locale(locale, texts[key], FALLBACK_LOCALE))
         name = text.name if text else (key in documents and documents[key].name) or name_from_key(key)
+        starter, is_translated = STARTER_CATEGORIES.get(key), text and text.locale != FALLBACK_LOCALE
+        if starter and name == starter.english and not is_translated:
+            name = CATALOGUE.say(starter, locale)
         channels: list[str] = [channel for channel in CHANNELS if channel in used]
-        categories.append(Category(key, name, text.description if text else "", channels, not optional))
+        categories.append(
+            Category(
+                key,
+                name,
+                text.description if text else "",
+                channels,
+                mandatory=not optional,
+                opt_in=key in flags.opt_in,
+                hidden=key in flags.hidden and not optional,
+                allows_digest=any(map(_may_be_digested, optional)),
+            )
+        )
     return sorted(categories, key=lambda category: category.mandatory)
+
+
+def _may_be_digested(document: Document) -> bool:
+    has_email = any(rule.channel == "email" for rule in document.rules)
+    return has_email and document.priority != "critical" and not document.secret_fields
 
 
 def name_from_key(key: str) -> str:

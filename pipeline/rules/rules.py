@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pipeline.base import clock
 from pipeline.messages.timelines import PlannedStep, goal_detail, obstacle_to
 from pipeline.recipients.choices import has_opted_in, refuses
-from pipeline.rules.caps import LONGEST_LINE, next_allowed, turn_after
+from pipeline.rules.caps import BETWEEN_TURNS, LONGEST_LINE, next_allowed, turn_after
 from pipeline.rules.context import RuleContext
 from pipeline.rules.schedule import digest_closes, quiet_until
 from templates_store.conditions.matching import holds
@@ -193,6 +193,8 @@ def cap(context: RuleContext, now: datetime) -> Verdict | None:
         ahead = [due_at for place, due_at in sorted(usage.line.items()) if place < context.place]
         if context.event and len(ahead) >= LONGEST_LINE:
             return Verdict("skip", "cap", detail=f"{LONGEST_LINE:,} messages were waiting their turn for this person.")
+        if context.message.reason == "cap" and usage.sent:
+            until = max(until, usage.sent[-1] + BETWEEN_TURNS)
         until = turn_after(waiting, usage.sent, ahead, until, partial(_after_quiet_hours, context))
     return Verdict("wait", "cap", until) if until > now else None
 

@@ -12,6 +12,7 @@ from pipeline.base.links import Link
 from pipeline.messages.changes import change_some
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient, RecipientAlias
+from pipeline.recipients.choices import has_opted_in
 from pipeline.recipients.opt_outs import opt_outs_of, preferences_in_force, record_opt_outs, refused_choices
 from pipeline.recipients.preferences import ANY, RECIPIENT, change_preferences, change_timezone, merged, patch_between
 from pipeline.recipients.profiles import Origin, address_keys, get_recipient
@@ -120,19 +121,22 @@ def _channel_of(address_key: str) -> str:
     return "email" if "@" in address_key else "sms"
 
 
-def is_on(preferences: Json, category: str, channel: str) -> bool:
+def is_on(preferences: Json, category: str, channel: str, opt_in: Collection[str] = ()) -> bool:
     """Whether a category is on, by its own choices alone. The choices for `*`, every category, are ignored."""
+    if category in opt_in and not has_opted_in(preferences, category, channel):
+        return False
     choices = preferences.get("choices", {}).get(category, {})
     return False not in (choices.get(channel), choices.get(ANY))
 
 
-def switching(preferences: Json, switches: Iterable[tuple[str, str, bool]]) -> Json:
-    """The patch that turns each category on or off on a channel."""
+def switching(preferences: Json, switches: Iterable[tuple[str, str, bool]], opt_in: Collection[str] = ()) -> Json:
+    """The patch that turns each category on or off on a channel. Only an `opt_in` one that is turned on gets a yes."""
     wanted = preferences
     for category, channel, on in switches:
         choices: Json = {}
         if on and not is_on(wanted, category, ANY):
             # Any refusal wins, so the refusal of every channel gives way to refusals of the others.
             choices = {ANY: None, **dict.fromkeys(CHANNELS, False)}
-        wanted = merged(wanted, {"choices": {category: choices | {channel: None if on else False}}})
+        choices[channel] = None if on and category not in opt_in else on
+        wanted = merged(wanted, {"choices": {category: choices}})
     return patch_between(preferences, wanted)

@@ -20,6 +20,15 @@ UNSUBSCRIBE_PAGE: Words = {
     "essential": Text("Essential messages, such as a password reset, still arrive."),
     "manage": Text("Manage all your notifications"),
 }
+MUTE_PAGE: Words = {
+    "mute_title": Text("Mute this conversation?"),
+    # Translators: the conversation's name follows.
+    "mute_ask": Text("We will stop notifying you about:"),
+    "mute": Text("Mute"),
+    "muted_title": Text("This conversation is muted"),
+    "muted": Text("We no longer notify you about:"),
+    "unmute": Text("Unmute"),
+}
 PREFERENCES_PAGE: Words = {
     "title": Text("Your notifications"),
     "lead": Text("Choose what you hear from us, and when."),
@@ -27,6 +36,16 @@ PREFERENCES_PAGE: Words = {
     "no_categories": Text("There is nothing to choose from yet."),
     # Translators: marks a category that cannot be turned off.
     "always": Text("Always sent"),
+    "opt_in": Text("We send these only if you tick them."),
+    "frequency": Text("How often by e-mail"),
+    "at_once": Text("As it happens"),
+    "daily": Text("Daily summary"),
+    "weekly": Text("Weekly summary"),
+    "digest_hint": Text(
+        "A summary comes at 08:00 in your time zone, a weekly one on Mondays. Urgent messages do not wait."
+    ),
+    "muted_threads": Text("Muted conversations"),
+    "muted_hint": Text("Tick those that you want to hear about again."),
     "channels": Text("Where we may reach you"),
     "channels_hint": Text("Turning one off here turns it off for everything above, and for anything new."),
     # Translators: in brackets after a channel's name.
@@ -75,6 +94,8 @@ NOTICES: Words = {
     "merged": Text("It comes from an older message. To change anything else, use the link in a newer one."),
     "test_title": Text("This was a test message"),
     "test": Text("In a real message this link lets the reader unsubscribe. Nothing has changed."),
+    "test_mute_title": Text("This was a test message"),
+    "test_mute": Text("In a real message this link lets the reader mute the conversation. Nothing has changed."),
     "sample": Text("This is how the page looks. The link came from a test, so nothing here is saved."),
 }
 DIGEST: Words = {
@@ -101,6 +122,7 @@ BELL: Words = {
 }
 GROUPS = {
     "The unsubscribe page": UNSUBSCRIBE_PAGE,
+    "The page that mutes a thread": MUTE_PAGE,
     "The preferences page": PREFERENCES_PAGE,
     "After a change": OUTCOMES,
     "Channels": CHANNEL_NAMES,
@@ -125,5 +147,14 @@ ERRORS: Words = {
     "fault": Text("If you were making a change, it may not have been saved. Please try again in a moment."),
 }
 WORDS = OVERRIDABLE | ERRORS
+
+STARTER_CATEGORIES = {
+    # Translators: this and the next three name kinds of notification.
+    "account": Text("Account"),
+    "comments": Text("Comments"),
+    "news": Text("News"),
+    "orders": Text("Orders"),
+}
+"""The names of the starter templates' categories, until staff give them others."""
 
 FOOTER_LINKS = {"unsubscribe": Text("Unsubscribe"), "preferences": Text("Notification settings")}

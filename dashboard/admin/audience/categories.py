@@ -1,6 +1,6 @@
-"""The Categories screen: the names and descriptions that recipients read, by locale."""
+"""The Categories screen: the names and descriptions that recipients read, and who gets each category."""
 
-from flask import flash
+from flask import flash, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from sqlalchemy import Connection
@@ -10,6 +10,7 @@ from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, service
 from dashboard.web.forms import Form, fields
+from dashboard.web.wording import Words
 from pipeline.base.links import NOBODY
 from pipeline.recipients.categories import (
     FALLBACK_LOCALE,
@@ -19,10 +20,22 @@ from pipeline.recipients.categories import (
     templates_by_category,
     texts_by_category,
 )
+from pipeline.recipients.category_flags import get_flags, lock_flags
+from pipeline.recipients.category_settings import change_category
 from templates_store.base.errors import Invalid, NotFound
+from templates_store.documents.categories import CategorySettings
 from templates_store.documents.locales import languages, normal_locale
+from templates_store.documents.recipient_words import STARTER_CATEGORIES
 
 ANOTHER = "another"
+KINDS = {
+    "usual": Words("Everybody, until they turn it off", "It is listed on their preferences page."),
+    "opt_in": Words(
+        "Only those who say yes",
+        "Everybody else is skipped from now on, also for what already waits. Mandatory templates still go.",
+    ),
+    "hidden": Words("Everybody, and it is hidden", "For internal mail. All its templates must be mandatory."),
+}
 
 
 class TextsForm(Form):
@@ -38,6 +51,12 @@ class TextsForm(Form):
         return cls.with_fields(texts)
 
 
+class KindForm(Form):
+    aliases = {"hidden": "kind"}
+
+    kind = fields.Radios("Who gets it", KINDS, required=True)
+
+
 class CategoriesView(Screen):
     title, slug, section, icon = "Categories", "categories", "Audience", "tag"
 
@@ -50,6 +69,7 @@ class CategoriesView(Screen):
                 categories=list_categories(conn, None),
                 templates=templates_by_category(conn),
                 texts=texts_by_category(conn),
+                starters=STARTER_CATEGORIES,
                 sample_url=service().links.preferences_url(NOBODY),
             )
 
@@ -58,8 +78,28 @@ class CategoriesView(Screen):
     def show(self, key: str) -> str:
         with service().db.read() as conn:
             category, (locales, stored) = _category(conn, key), _texts(conn, key)
-        form = TextsForm.for_locales(locales)(values=stored)
-        return self.render("admin/category.html", category=category, locales=locales, another=ANOTHER, form=form)
+            kind = _kind(conn, key)
+        return self.render(
+            "admin/category.html",
+            category=category,
+            locales=locales,
+            another=ANOTHER,
+            form=TextsForm.for_locales(locales)(values=stored),
+            kind=kind,
+            kind_words=KINDS[kind],
+            kind_form=KindForm(url_for(".set_kind", key=key), {"kind": kind}),
+        )
+
+    @expose("/<key>/kind", methods=["POST"])
+    @guards.staff(Permission.ADMINISTER)
+    def set_kind(self, key: str) -> ResponseReturnValue:
+        form = KindForm.submitted()
+        with service().db.write() as conn:
+            lock_flags(conn)
+            kind = form.merged({"kind": _kind(conn, key)})["kind"]
+            change_category(conn, key, CategorySettings(opt_in=kind == "opt_in", hidden=kind == "hidden"), actor())
+        flash("Saved. It applies to every message that has not gone yet.", "good")
+        return self.go(".show", key=key)
 
     @expose("/<key>", methods=["POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
@@ -86,6 +126,11 @@ def _category(conn: Connection, key: str) -> Category:
     if category := next((each for each in list_categories(conn, None) if each.key == key), None):
         return category
     raise NotFound(f"No published template is in a category {key!r}.")
+
+
+def _kind(conn: Connection, key: str) -> str:
+    flags = get_flags(conn)
+    return "opt_in" if key in flags.opt_in else "hidden" if key in flags.hidden else "usual"
 
 
 def _texts(conn: Connection, key: str) -> tuple[list[str], dict[str, str]]:

@@ -21,6 +21,7 @@ from pipeline.privacy.erasure import erase_person
 from pipeline.privacy.export import export_person
 from pipeline.recipients.aliases import aliases_of, resolve_alias
 from pipeline.recipients.categories import list_categories, live_documents
+from pipeline.recipients.consents import consents_of
 from pipeline.recipients.devices import list_devices, remove_device
 from pipeline.recipients.opt_outs import opt_outs_of, preferences_in_force, refused_choices
 from pipeline.recipients.preferences import change_preferences
@@ -30,6 +31,7 @@ from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.support import answers, search, timeline
 from pipeline.support.merging import merge_recipients, recipient_to_merge, refused_by_suppression, twins_of
+from pipeline.support.muting import muted_threads
 from pipeline.support.reach import reach_by_channel
 from pipeline.support.reading import latest_in_inbox, topics_of
 from templates_store.base.errors import Conflict, Invalid, NotFound
@@ -92,7 +94,7 @@ class PeopleView(Screen):
             person = get_recipient(conn, _recipient_id(), lock=True)
             present = preferences_in_force(conn, person)
             grid = preference_form.grid(present, list_categories(conn, None))
-            form = preference_form.PreferenceForm.submitted(grid=grid)
+            form = preference_form.PreferenceForm.for_grid(grid).submitted(grid=grid, muted=muted_threads(conn, person))
             change_preferences(conn, person.id, form.patch(present), Origin(actor(), "staff", form.note.data))
         flash("Their preferences are saved.", "good")
         return self._back()
@@ -173,13 +175,17 @@ def _question() -> Json:
 def _about(conn: Connection, person: Recipient) -> Json:
     categories, badge = list_categories(conn, None), find_badge(conn, person.handle)
     grid = preference_form.grid(preferences := preferences_in_force(conn, person), categories)
+    muted = muted_threads(conn, person)
     return {
         "reach": reach_by_channel(conn, service(), person),
         "names": template_names(conn),
         "categories": {each.key: each.name for each in categories},
-        "preference_form": preference_form.PreferenceForm(
-            _url(".preferences", person), preference_form.form_values(preferences, grid), grid=grid
+        "preference_form": preference_form.PreferenceForm.for_grid(grid)(
+            _url(".preferences", person), preference_form.form_values(preferences, grid), grid=grid, muted=muted
         ),
+        "muted": muted,
+        "frequencies": preference_form.FREQUENCIES,
+        "consents": consents_of(conn, person),
         "erase_form": forms.EraseForm(_url(".erase_person", person)),
         "devices": list_devices(conn, person.id),
         "inbox": latest_in_inbox(conn, service(), person.id),

@@ -1,6 +1,7 @@
 """Sentences for what only the support screens show."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from dashboard.web import wording
 from pipeline.models.access import AuditEntry
@@ -8,8 +9,9 @@ from pipeline.models.recipients import Device, RecipientChange
 from pipeline.models.tracking import Suppression
 from pipeline.providers.registry import DEVICE_PROVIDERS
 from pipeline.recipients.categories import name_from_key
+from pipeline.recipients.choices import yeses
 from pipeline.recipients.opt_outs import ERASURE, OptOut
-from pipeline.recipients.preferences import ANY, changed_choices
+from pipeline.recipients.preferences import ANY, MUTE_LINK, changed_choices, patch_between
 from pipeline.runtime.audit_actions import Action, action_of
 from pipeline.support.fates import Fate
 from pipeline.support.merging import MERGE
@@ -31,6 +33,7 @@ _WAYS = {
     "one_click": "with their mail program's unsubscribe button",
     "unsubscribe_link": "by the unsubscribe link",
     "preference_centre": "on their preferences page",
+    MUTE_LINK: "by the mute link",
     MERGE: "in a merge",
     "kept_opt_out": "keeping the opt-out of an erased person who had this address",
 }
@@ -140,11 +143,22 @@ def change_sentences(change: RecipientChange, categories: Mapping[str, str]) -> 
         if old and new:
             return [f"{what} changed from {old} to {new}."]
         return [f"{what} was set to {new}." if new else f"{what}, {old}, was removed."]
-    sentences = [
-        f"{category_name(category, categories)} turned {'on' if wanted else 'off'} "
-        f"for {wording.CHANNELS.get(channel, 'every channel')}."
-        for category, channel, wanted in changed_choices(old, new)
-    ]
+    sentences = []
+    for category, channel, wanted in changed_choices(old, new):
+        name, where = category_name(category, categories), wording.CHANNELS.get(channel, "every channel")
+        if (category, channel) in yeses(new):
+            sentences.append(f"Yes given to {name} for {where}.")
+        elif wanted and (category, channel) in yeses(old):
+            sentences.append(f"Yes to {name} for {where} taken back.")
+        else:
+            sentences.append(f"{name} turned {'on' if wanted else 'off'} for {where}.")
+    for category, frequency in patch_between(old.get("digests", {}), new.get("digests", {})).items():
+        how = f"as a {frequency} digest" if frequency else "as it happens"
+        sentences.append(f"{category_name(category, categories)} set to come by e-mail {how}.")
+    mutes = patch_between(old.get("muted", {}), new.get("muted", {}))
+    sentences += [f"The thread {topic} {'muted' if on else 'unmuted'}." for topic, on in islice(mutes.items(), 10)]
+    if len(mutes) > 10:
+        sentences.append("More threads changed with them.")
     if old.get("quiet_hours") != (quiet := new.get("quiet_hours")):
         sentences.append(f"Quiet hours set from {quiet['from']} to {quiet['to']}." if quiet else "Quiet hours removed.")
     return sentences

@@ -18,7 +18,6 @@ from pipeline.intake.events import EventRequest, IdempotencyKey, accept
 from pipeline.messages.changes import MessageChange, apply_changes, change_some
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
-from pipeline.recipients.categories import describe_category
 from pipeline.recipients.preferences import change_preferences
 from pipeline.recipients.topics import create_topic, join_topic, rename_topic
 from pipeline.runtime.service import Service
@@ -31,12 +30,6 @@ from templates_store.rendering.written_links import written_links
 
 EDITOR, ZONE = "editor@example.com", "Europe/Prague"
 READERS, COMMENTED_ON = PEOPLE[100:260], PEOPLE[21]
-CATEGORIES = {
-    "news": (("News", "What is new, about once a month."), ("Novinky", "Co je nového, asi jednou za měsíc.")),
-    "comments": (("Comments", "Replies and mentions."), ("Komentáře", "Odpovědi a zmínky.")),
-    "orders": (("Orders", "Where your parcel is."), ("Objednávky", "Kde je vaše zásilka.")),
-    "account": (("Your account", "Tips for getting started."), ("Váš účet", "Rady do začátku.")),
-}
 LAUNCH = {
     "headline": "Saved searches are here",
     "text": "Save any search with one click, and we will tell you when something new matches it. It is on every plan.",
@@ -88,9 +81,6 @@ def seed(service: Service) -> None:
 
 
 def _topics_and_choices(conn: Connection) -> None:
-    for key, texts in CATEGORIES.items():
-        for locale, (name, description) in zip(("en", "cs"), texts, strict=True):
-            describe_category(conn, key, locale, name, description, EDITOR)
     rename_topic(conn, "customers", "All customers", EDITOR)
     create_topic(conn, "newsletter", "Newsletter readers", EDITOR)
     join_topic(conn, "newsletter", [person.id for person in READERS])

@@ -96,7 +96,7 @@ def test_somebody_without_a_zone_gets_the_usual_one_with_their_quiet_hours(eva):
     assert {each: eva.page(headers={"Accept-Language": each}).value("timezone") for each in usual} == usual
     eva.site.ok("PUT", "/recipients/eva", {"locale": "cs"})
     page = eva.page()
-    assert page.tree.xpath("//option[@selected]/text()") == ["Česko"] and "Rusko – Moskva" in page.text
+    assert page.tree.xpath("//*[@name='timezone']/*[@selected]/text()") == ["Česko"] and "Rusko – Moskva" in page.text
     page = page.press("Uložit nastavení", untick=["news:email"])
     assert eva.zone() is None
     page.press("Uložit nastavení", **{"from": "22:00", "to": "07:00"})

@@ -75,10 +75,10 @@ def test_categories_come_from_published_templates_and_speak_the_locale(site):
     site.draft(category="unpublished")
     with site.db.write() as conn:
         describe_category(conn, "product-news", "cs", "Novinky", "Jednou měsíčně.", "tests")
-    assert [tuple(each.values()) for each in site.ok("GET", "/categories?locale=cs_CZ")["items"]] == [
+    assert [tuple(each.values())[:5] for each in site.ok("GET", "/categories?locale=cs_CZ")["items"]] == [
         ("product-news", "Novinky", "Jednou měsíčně.", ["email"], False),
         ("replies", "Replies to you", "", ["inapp", "email"], False),
-        ("account", "Account", "", ["email"], True),
+        ("account", "Účet", "", ["email"], True),
     ]
     first = site.ok("GET", "/categories?limit=2")
     rest = site.ok("GET", f"/categories?limit=2&cursor={first['next']}")

@@ -26,6 +26,7 @@ const GENERAL = [
   ["Message", "message.id", "This message's id, as support sees it"],
   ["Links", "unsubscribe_url", "Stops this kind of message"],
   ["Links", "preferences_url", "Their preferences page"],
+  ["Links", "mute_url", "Mutes the thread that this message is about"],
 ].map(([group, path, example]) => ({ group, path, example, type: "text" }));
 
 export function typeOf(value) {
