@@ -46,6 +46,9 @@ class MessageOut(Output):
     address: str | None
     locale: str | None
     provider: str | None
+    provider_id: str | None = Field(
+        description="The provider's own id for it. Over SMTP, the one in the relay's reply."
+    )
     status: Status
     reason: str | None
     detail: str | None

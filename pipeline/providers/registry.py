@@ -6,7 +6,7 @@ from pydantic import ValidationError, create_model, model_validator
 from pydantic_settings import NoDecode
 
 from pipeline.base.settings import CAPTURE, BadSetting, Commas, Settings
-from pipeline.providers import capture, chat, fcm, sendgrid, smtp, twilio, webpush
+from pipeline.providers import capture, chat, fcm, mailgun, postmark, sendgrid, ses, smtp, twilio, webpush
 from pipeline.providers.protocol import Provider
 from pipeline.providers.spec import ProviderSpec
 from templates_store.documents.channels import PROVIDER_CHANNELS
@@ -14,6 +14,9 @@ from templates_store.documents.channels import PROVIDER_CHANNELS
 _SPECS: list[ProviderSpec[Any]] = [
     capture.SPEC,
     sendgrid.SPEC,
+    ses.SPEC,
+    postmark.SPEC,
+    mailgun.SPEC,
     smtp.SPEC,
     twilio.SPEC,
     webpush.SPEC,

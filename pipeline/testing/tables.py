@@ -42,6 +42,7 @@ EMPTIED = {
     "bookmarks",
     "broadcasts",
     "callback_tallies",
+    "callback_tokens",
     "circuits",
     "daily_domain_rollups",
     "devices",

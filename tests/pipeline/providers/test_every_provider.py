@@ -45,9 +45,8 @@ class SmtpSubject(Subject):
         self.fake.replies["DATA"] = lambda address: replies[fate()]
 
 
-def _sendgrid(fake):
-    texts = lambda: [mail.text for mail in fake.mails]  # noqa: E731
-    return Subject(fake, "email", texts, {"sendgrid_api_key": WRONG}, "eva@example.com")
+def _mail_api(**wrong):
+    return lambda fake: Subject(fake, "email", lambda: [mail.text for mail in fake.mails], wrong, "eva@example.com")
 
 
 def _smtp(fake):
@@ -78,7 +77,11 @@ def _chat(fake):
 
 
 SUBJECTS = {
-    "sendgrid": _sendgrid,
+    "sendgrid": _mail_api(sendgrid_api_key=WRONG),
+    # Its keys are not settings of ours, but a signature for another region is as wrong.
+    "ses": _mail_api(ses_region="us-east-1"),
+    "postmark": _mail_api(postmark_token=WRONG),
+    "mailgun": _mail_api(mailgun_api_key=WRONG),
     "smtp": _smtp,
     "twilio": _twilio,
     "fcm": lambda fake: _push(fake, {"fcm_credentials_file": fake.credentials("wrong")}),
@@ -115,7 +118,7 @@ def outgoing(subject, text=TEXT):
     return OutboundMessage("msg_1", subject.channel, subject.address, fields, expires_at, device=subject.device)
 
 
-def test_both_mail_providers_say_that_the_mail_is_automatic(open_site, sendgrid, smtp):
+def test_sendgrid_and_smtp_say_that_the_mail_is_automatic(open_site, sendgrid, smtp):
     for fake in (sendgrid, smtp):
         site = open_site(**fake.settings)
         site.send(site.template(mandatory=True), someone(email="eva@example.com"))

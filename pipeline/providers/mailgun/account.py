@@ -1,0 +1,55 @@
+"""Reads the state and set-up of our domain at Mailgun. Nothing here sends a mail, or is billed as test mode is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pipeline.providers.event_fields import list_at, text_at, value_at
+from pipeline.providers.http import NoResponse
+from pipeline.providers.mailgun.api import MailgunApi, failure
+from pipeline.providers.protocol import AccountIssue, SendResult
+
+
+def probe(api: MailgunApi) -> SendResult:
+    try:
+        response = api.request("GET", f"/v4/domains/{api.domain}")
+        if response.status in (401, 403):
+            # A sending key may call nothing else. If a request without a mail is refused only for that, the key works.
+            response = api.post_mail({"o:tracking": "no"}, None)
+            if response.status == 400 and failure(response).outcome != "denied":
+                return SendResult("accepted")
+    except NoResponse as error:
+        return error.result
+    if response.status != 200:
+        return failure(response)
+    domain = value_at(response.json(), "domain")
+    if text_at(domain, "state") == "disabled" or value_at(domain, "is_disabled") is True:
+        return SendResult("denied", f"Mailgun has disabled the domain {api.domain}")
+    return SendResult("accepted")
+
+
+def issues(api: MailgunApi) -> Iterator[AccountIssue]:
+    if (found := _read(api, f"/v4/domains/{api.domain}")) is None:
+        what = "The domain could not be read at Mailgun. With a sending key, suppressions cannot be lifted or synced."
+        yield AccountIssue("note", what, "For those, put an account's API key in ZVONEK_MAILGUN_API_KEY.")
+        return
+    if text_at(found, "domain", "type") == "sandbox":
+        what = f"{api.domain} is a sandbox at Mailgun, which mails only a few authorised addresses."
+        yield AccountIssue("problem", what, "Add a domain of your own, and put it in ZVONEK_MAILGUN_DOMAIN.")
+    elif text_at(found, "domain", "state") == "unverified":
+        records = list_at(found, "sending_dns_records")
+        names = ", ".join(text_at(each, "name") for each in records if text_at(each, "valid") != "valid")
+        fix = f"Add the DNS records that Mailgun shows for it{f' ({names})' if names else ''}."
+        yield AccountIssue("problem", f"Mailgun has not verified {api.domain}.", fix)
+    if value_at(_read(api, f"/v3/domains/{api.domain}/tracking"), "tracking", "unsubscribe", "active") is True:
+        what = (
+            "Mailgun adds its own unsubscribe link. Whoever uses it gets no mail through Mailgun, not even mandatory."
+        )
+        yield AccountIssue("note", what, "Turn Unsubscribes off in the domain's tracking settings.")
+
+
+def _read(api: MailgunApi, path: str) -> Any:
+    with suppress(NoResponse):
+        if (response := api.request("GET", path)).status == 200:
+            return response.json()
+    return None
