@@ -8,7 +8,7 @@ COPY migrations migrations
 COPY pipeline pipeline
 COPY templates_store templates_store
 # The pins serve as constraints, so that the development tools among them stay out.
-RUN /opt/zvonek/bin/pip install --no-cache-dir --constraint requirements.txt .
+RUN /opt/zvonek/bin/pip install --no-cache-dir --constraint requirements.txt ".[ses]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --home-dir /data --create-home zvonek

@@ -29,17 +29,27 @@ class _Connection(asyncio.Protocol):
             self.transport.write(answer)
 
 
+def _answer(body):
+    return b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+# With the id under the names that Amazon SES, Postmark and Mailgun use.
+_TAKEN = _answer(b'{"MessageId": "sink", "MessageID": "sink", "id": "<sink>"}')
+_TAKEN_BY_SENDGRID = b"HTTP/1.1 202 Accepted\r\nX-Message-Id: sink\r\nContent-Length: 0\r\n\r\n"
+
+
 class _Http(_Connection):
     def data_received(self, data):
         self.buffer += data
         head, blank, body = self.buffer.partition(b"\r\n\r\n")
-        if blank and len(body) >= int(re.search(rb"(?i)content-length: (\d+)", head)[1]):
+        is_read = head.startswith(b"GET ")
+        if blank and (is_read or len(body) >= int(re.search(rb"(?i)content-length: (\d+)", head)[1])):
             self.buffer = b""
-            if b"sandbox_mode" in body[-100:]:
+            if is_read or b"sandbox_mode" in body[-100:]:
                 # A worker's probe at its start is not a message.
-                self.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+                self.transport.write(_answer(b"{}"))
                 return
-            self.take(body, b"HTTP/1.1 202 Accepted\r\nX-Message-Id: sink\r\nContent-Length: 0\r\n\r\n")
+            self.take(body, _TAKEN_BY_SENDGRID if head.startswith(b"POST /v3/mail/") else _TAKEN)
 
 
 class _Smtp(_Connection):
@@ -77,13 +87,17 @@ class Sink:
         await asyncio.Future()
 
     def settings(self, protocol):
+        """`protocol` is `smtp`, `http` for SendGrid, or the name of another e-mail provider."""
         if protocol == "smtp":
             return {"email_providers": "smtp", "smtp_url": f"smtp+plain://127.0.0.1:{self.smtp_port}"}
-        return {
-            "email_providers": "sendgrid",
-            "sendgrid_url": f"http://127.0.0.1:{self.http_port}",
-            "sendgrid_api_key": "x",
+        name = "sendgrid" if protocol == "http" else protocol
+        required = {
+            "sendgrid": {"sendgrid_api_key": "x"},
+            "ses": {"ses_region": "eu-central-1"},
+            "postmark": {"postmark_token": "x"},
+            "mailgun": {"mailgun_api_key": "x", "mailgun_domain": "example.com"},
         }
+        return {"email_providers": name, f"{name}_url": f"http://127.0.0.1:{self.http_port}", **required[name]}
 
     def reset(self):
         self.shared[:] = [0] * 4

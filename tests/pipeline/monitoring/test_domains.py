@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from dashboard.cli import main
 from pipeline.monitoring.dns.domains import check_domain, survey
 from pipeline.providers.registry import AllSettings
-from tests.caller import email
+from tests.caller import COMMON_SETTINGS, email
 from tests.fakes.dns import FakeDns
 
 _PUBLIC = rsa.generate_private_key(65537, 2048).public_key()
@@ -110,3 +110,32 @@ def test_the_alert_follows_every_sender_and_ignores_a_failed_look_up(zone, open_
     zone.failing.clear()
     zone.texts["news.example.com"] = ["v=spf1 ip4:192.0.2.1 ~all"]
     assert not surveyed()
+
+
+def test_each_service_is_asked_for_its_own_records(zone):
+    def records(providers, selectors, **more):
+        keys = {"sendgrid_api_key": "k", "ses_region": "eu-central-1", "postmark_token": "t", "mailgun_api_key": "k"}
+        given = {"email_providers": providers, "dkim_selectors": selectors, "mailgun_domain": "mg.example.com", **more}
+        settings = AllSettings(
+            _env_file=None, public_url="http://localhost", **COMMON_SETTINGS | keys | zone.settings | given
+        )
+        return {each.title: each for each in check_domain(settings, "example.com")}
+
+    del zone.texts[SPF]
+    found = records("sendgrid,postmark", "")
+    assert (found["SPF"].state, found["DKIM s1"].state, found["DKIM"].state) == ("unneeded", "good", "unchecked")
+    assert "Sender Signatures" in found["DKIM"].sentence
+    assert (
+        records("sendgrid,ses", "s1,abc")["DKIM abc"].to_add
+        == "abc._domainkey.example.com. CNAME abc.dkim.amazonses.com."
+    )
+
+    found = records("mailgun", "k1")
+    assert found["SPF"].state == "unneeded" and found["DKIM k1"].to_add.startswith("k1._domainkey.mg.example.com. TXT")
+    assert found["SPF mg.example.com"].to_add == 'mg.example.com. TXT "v=spf1 include:mailgun.org ~all"'
+    zone.texts |= {"mg.example.com": ["v=spf1 ip4:192.0.2.1 ~all"], "k1._domainkey.mg.example.com": [KEY]}
+    assert {each.state for each in records("mailgun", "k1").values()} == {"unneeded", "good"}
+    assert records("mailgun", "k1", mailgun_domain="example.com")["SPF"].state == "missing"
+    # A key at an unrelated domain signs the mail, but does not speak for its From address.
+    zone.texts["k1._domainkey.example.net"] = [KEY]
+    assert records("mailgun", "k1", mailgun_domain="example.net")["Alignment"].state == "broken"

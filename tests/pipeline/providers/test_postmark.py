@@ -1,5 +1,6 @@
 import json
 
+from pipeline.monitoring.health.doctor import examine
 from pipeline.providers.attachments import FileContent, OutboundAttachment
 from pipeline.providers.postmark.events import receipt_of
 from tests.caller import someone
@@ -53,12 +54,14 @@ def test_bulk_mail_has_its_stream_and_a_listed_address_is_suppressed_for_its_rea
     assert site.api("GET", f"/suppressions/{eva['email']}").status_code == 404
 
 
-def test_the_doctor_reads_the_server_and_the_stream(postmark):
+def test_the_doctor_reads_the_server_and_the_stream(postmark, open_site):
     with connected(postmark) as provider, connected(postmark, postmark_bulk_stream=None) as bare:
         assert issues_of(provider) == [] and "ZVONEK_POSTMARK_BULK_STREAM" in issues_of(bare)[0][1]
         postmark.server = {"DeliveryType": "Sandbox", "TrackOpens": True}
         postmark.stream["SubscriptionManagementConfiguration"]["UnsubscribeHandlingType"] = "Postmark"
         assert [level for level, _ in issues_of(provider)] == ["problem", "problem", "note"]
+        found = {each.what: each.level for each in examine(open_site(**postmark.settings).service)}
+        assert all(found[issue.what] == issue.level for issue in provider.account_issues())
         postmark.stream["ArchivedAt"] = "2026-12-01T10:00:00Z"
         assert (provider.probe().outcome, bare.probe().outcome) == ("denied", "accepted")
 
