@@ -8,10 +8,11 @@ from dashboard.admin.audience.broadcasts import BroadcastsView
 from dashboard.admin.audience.categories import CategoriesView
 from dashboard.admin.audience.imports import ImportsView
 from dashboard.admin.audience.topics import TopicsView
-from dashboard.admin.content import images
+from dashboard.admin.content import experiments, images
 from dashboard.admin.content.blocks import BlocksView
 from dashboard.admin.content.brands import BrandsView
 from dashboard.admin.content.editor import EditorView
+from dashboard.admin.content.experiments import ExperimentsView
 from dashboard.admin.content.history import HistoryView
 from dashboard.admin.content.images import ImagesView
 from dashboard.admin.content.layouts import LayoutsView
@@ -66,6 +67,7 @@ SCREENS = [
     EditorView,
     TestSendsView,
     HistoryView,
+    ExperimentsView,
     TimelinesView,
     PhrasesView,
     RecipientWordsView,
@@ -78,6 +80,7 @@ SET_UPS = [
     conditions.set_up,
     refreshing.set_up,
     message_links.set_up,
+    experiments.set_up,
     images.set_up,
     alerts.set_up,
     overview.set_up,

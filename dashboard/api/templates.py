@@ -13,6 +13,7 @@ from templates_store.documents.document import Document, Locale, parse_document
 from templates_store.engine.sms import measure
 from templates_store.rendering.previews import preview
 from templates_store.store.drafts import get_template
+from templates_store.store.experiments import MOST_SHARE
 
 api = APIBlueprint("templates_api", __name__, tag="Templates")
 
@@ -20,6 +21,12 @@ api = APIBlueprint("templates_api", __name__, tag="Templates")
 class Publication(Input):
     note: str = Field("", max_length=1000)
     force: bool = Field(False, description="Publish although real events would fail. The sample must still render.")
+
+
+class DraftPublication(Publication):
+    share: int | None = Field(
+        None, ge=1, le=MOST_SHARE, strict=True, description="Starts an experiment on this per cent of the recipients."
+    )
 
 
 class Rollback(Publication):
@@ -80,14 +87,17 @@ def read_template(key: str) -> Response:
 
 @api.post("/templates/<key>/publish")
 @scope(api, "manage")
-@api.input(Publication, arg_name="body")
+@api.input(DraftPublication, arg_name="body")
 @api.output(Published)
-def publish_template(key: str, body: Publication) -> Published:
+def publish_template(key: str, body: DraftPublication) -> Published:
     """Check the draft and make it live
 
     It must render in every locale and channel with its sample, and with the data of recent and waiting events.
+    Without `share`, it ends a running experiment.
     """
-    number = publishing.publish(service(), key, actor(), as_admin=True, note=body.note, force=body.force)
+    number = publishing.publish(
+        service(), key, actor(), as_admin=True, note=body.note, force=body.force, share=body.share
+    )
     return Published(version=number)
 
 

@@ -43,7 +43,7 @@ def write_history(service: Service) -> None:
         deltas.add_event(template, at, brand)
         address = person.email or ""
         fate = ("skipped", "suppressed", None) if address in dead else _fate(chance, now - at, address)
-        messages.append(message := _message(chance, events[-1], person, fate, now))
+        messages.append(message := made_up_message(chance, events[-1], person, fate, now))
         if message.variables:
             message.variables["brand"] = revisions[brand]
         if message.reason == "hard_bounce" or message.complained_at:
@@ -53,7 +53,7 @@ def write_history(service: Service) -> None:
         orders = ((event["id"], event["data"]["order"]) for event in events if "order" in event["data"])
         conn.execute(insert(EventReference), [{"event_id": id, "text": n, "search_key": n.lower()} for id, n in orders])
         add_messages(conn, messages)
-        conn.execute(insert(ReceiptRow), [receipt for message in messages for receipt in _receipts(message)])
+        conn.execute(insert(ReceiptRow), [receipt for message in messages for receipt in receipts_of(message)])
         deltas.write(conn)
         for address, message in dead.items():
             words = message.detail or ""
@@ -103,7 +103,7 @@ def _event(template: str, data: Json, at: datetime) -> Json:
     }
 
 
-def _message(chance: Random, event: Json, person: Person, fate: Fate, now: datetime) -> Message:
+def made_up_message(chance: Random, event: Json, person: Person, fate: Fate, now: datetime) -> Message:
     status, reason, detail = fate
     at: datetime = event["created_at"]
     attempted = at + timedelta(seconds=chance.lognormvariate(-1.2, 0.7))
@@ -145,10 +145,12 @@ def _message(chance: Random, event: Json, person: Person, fate: Fate, now: datet
     return message
 
 
-def _receipts(message: Message) -> Iterator[Json]:
+def receipts_of(message: Message) -> Iterator[Json]:
     if message.sent_at:
         times = {message.reason or "delivered": message.sent_at + timedelta(seconds=2)}
-        times |= {kind: getattr(message, f"{kind}_at") for kind in ("opened", "machine_opened", "complained")}
+        times |= {
+            kind: getattr(message, f"{kind}_at") for kind in ("opened", "machine_opened", "clicked", "complained")
+        }
         for kind, at in times.items():
             if at:
                 values = {"kind": kind, "detail": message.detail or "", "at": at, "received_at": at}

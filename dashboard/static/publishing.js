@@ -48,6 +48,10 @@ for (const form of document.querySelectorAll("[data-previews]")) {
   });
 }
 
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-share]")) target.form.querySelector("[data-tries]").textContent = `Try it on ${target.value}% first`;
+});
+
 // A second click during a long check would publish twice.
 document.addEventListener("submit", (event) => {
   const button = event.submitter;

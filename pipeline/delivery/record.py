@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from pipeline.base.settings import Settings
 from pipeline.delivery import circuits
 from pipeline.delivery.channel_state import ChannelState
+from pipeline.delivery.experiments import stop_experiments
 from pipeline.delivery.pacing import Pacer, gate_of
 from pipeline.delivery.send import Attempt, CompletedAttempt
 from pipeline.messages.changes import MessageChange, apply_changes, lock_messages
@@ -47,6 +48,8 @@ def record(
             # A provider's words may quote the address of somebody erased in the meantime.
             changes[message.id] = MessageChange(message, values if message.recipient_id else values | {"detail": None})
     changed = apply_changes(conn, changes.values(), now)
+    faults = ((done.attempt.context.live, done.withdrawn_for) for done in completed if done.withdrawn_for)
+    stop_experiments(conn, faults, now)
     if dead := [message.device_id for message in changed if message.reason == "dead_device"]:
         retire_devices(conn, dead, "dead_device")
     for provider, given in results.items():

@@ -54,6 +54,12 @@ def by_template(conn: Connection, selection: Selection, confirming: Collection[s
     return _tallies(conn, table, table.c.template_key, confirming)
 
 
+def by_version(conn: Connection, template: str, numbers: range, confirming: Collection[str]) -> dict[int, Tally]:
+    table = counters(Selection(template=template), by_version=True)
+    wanted = select(table).where(table.c.version >= numbers.start, table.c.version < numbers.stop).subquery()
+    return _tallies(conn, wanted, wanted.c.version, confirming)
+
+
 def by_domain(conn: Connection, selection: Selection, confirming: Collection[str]) -> dict[str, Tally]:
     table = domain_counters(selection)
     return _tallies(conn, table, table.c.domain, confirming)

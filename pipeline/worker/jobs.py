@@ -11,7 +11,6 @@ from pipeline.incidents import held, replay
 from pipeline.intake import fan_out
 from pipeline.intake.events import FAN_OUT
 from pipeline.intake.refused_calls import forget_old_refusals
-from pipeline.messages import rollups
 from pipeline.messages.pauses import CLEARING
 from pipeline.monitoring.backlog import sample_backlog
 from pipeline.monitoring.monitor import PAUSE_SECONDS, AlertMonitor
@@ -21,6 +20,7 @@ from pipeline.runtime import leases
 from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.tasks import task_job
 from pipeline.worker.alert_jobs import run_on_monitor
+from pipeline.worker.counting import update_counts
 from templates_store.documents.channels import PROVIDER_CHANNELS
 
 QUEUE_JOBS = [
@@ -51,5 +51,5 @@ PERIODIC_JOBS = [
     PeriodicJob("forget_lapsed_leases", lambda service: leases.forget_lapsed(service.db), 3600, exclusive=True),
     PeriodicJob("expire_held", sweeps.expire_held, 10, next_due=sweeps.next_expiry),
     PeriodicJob("probe_open_circuits", circuits.probe_open_circuits, 0.5, next_due=circuits.next_probe),
-    PeriodicJob("compact_rollups", lambda service: rollups.compact(service.db), 5),
+    PeriodicJob("update_counts", update_counts, 5),
 ]

@@ -19,7 +19,7 @@ from templates_store.documents.shared import Shared
 from templates_store.rendering.compiling import Compiled
 from templates_store.rendering.renderer import Renderer
 from templates_store.store.drafts import get_template
-from templates_store.store.experiments import Split, change_experiment, end_experiment
+from templates_store.store.experiments import Split, change_experiment, end_experiment, list_experiments
 
 CACHED_VERSIONS = 256
 
@@ -137,11 +137,12 @@ class VersionSummary(NamedTuple):
     published_at: datetime
     published_by: str
     note: str
+    counted_since: datetime | None
 
 
 def list_publications(conn: Connection, key: str, numbers: range) -> list[VersionSummary]:
     """Who published each of these versions, when and why, newest first."""
-    facts = select(Version.number, Version.published_at, Version.published_by, Version.note)
+    facts = select(Version.number, Version.published_at, Version.published_by, Version.note, Version.counted_since)
     chosen = facts.where(Version.template_key == key, Version.number >= numbers.start, Version.number < numbers.stop)
     return [VersionSummary(*each) for each in conn.execute(chosen.order_by(Version.number.desc()))]
 
@@ -168,6 +169,15 @@ def tried_copies(conn: Connection) -> dict[str, Shared]:
 def latest_version(conn: Connection, key: str) -> int:
     """It is not the live one if an experiment has tried it and not kept it."""
     return conn.scalar(select(func.max(Version.number)).where(Version.template_key == key)) or 0
+
+
+def was_only_tried(conn: Connection, key: str, number: int) -> bool:
+    """Whether it is, or is a refresh of, the new side of an experiment that has not kept it."""
+    return any(
+        get_version(conn, key, each.number).document == get_version(conn, key, number).document
+        for each in list_experiments(conn, key)
+        if each.number <= number <= each.new_version and each.outcome != "kept_new"
+    )
 
 
 def store_version(conn: Connection, key: str, document: Document, compiled: Compiled, author: str, note: str) -> int:

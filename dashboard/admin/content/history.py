@@ -3,20 +3,21 @@
 from flask import flash, request
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
-from sqlalchemy import Connection
 
-from dashboard.admin.content.reviewing.comparison import Side, compare
-from dashboard.admin.content.reviewing.pages import flash_published, render_under
+from dashboard.admin.content.reviewing.comparison import compare
+from dashboard.admin.content.reviewing.experiment_words import version_results
+from dashboard.admin.content.reviewing.pages import flash_published, render_under, version_side
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
 from pipeline.authoring.publishing import releases
-from pipeline.authoring.publishing.candidates import renderer_of
+from pipeline.tracking.series import by_version, confirming_providers
 from templates_store.base.errors import BrokenTemplate, Forbidden, NotFound
 from templates_store.store.drafts import get_template
-from templates_store.store.versions import list_publications
+from templates_store.store.experiments import list_experiments
+from templates_store.store.versions import latest_version, list_publications
 
 PAGE = 25
 
@@ -45,11 +46,16 @@ class HistoryView(Screen):
             template = get_template(conn, key)
             if not (live := template.live_version):
                 return render_under(self, "templates", "history", template=template)
-            new, newest = _number("to", live, live), _number("up_to", live, live)
-            old = _number("from", new - 1, live)
-            before, after = _side(conn, key, old) if old else None, _side(conn, key, new)
-            versions = list_publications(conn, key, range(newest - PAGE + 1, newest + 1))
-        context = {"versions": versions, "old": old, "new": new, "comparison": compare(before, after)}
+            latest = latest_version(conn, key)
+            new, newest = _number("to", live, latest), _number("up_to", latest, latest)
+            old, shown = _number("from", new - 1, latest), range(newest - PAGE + 1, newest + 1)
+            before, after = version_side(conn, key, old) if old else None, version_side(conn, key, new)
+            versions = list_publications(conn, key, shown)
+            tallies = by_version(conn, key, shown, confirming_providers(service()))
+            experiments = list_experiments(conn, key)
+        context = {"versions": versions, "old": old, "new": new, "comparison": compare(before, after), "latest": latest}
+        context |= {"results": {number: version_results(tally) for number, tally in tallies.items()}}
+        context |= {"experiments": {each.new_version: each for each in experiments}}
         context |= {"rollback_form": RollbackForm, "restore_form": RestoreForm}
         return render_under(self, "templates", "history", template=template, **context)
 
@@ -81,13 +87,8 @@ class HistoryView(Screen):
         return self.go("templates.edit", key=key)
 
 
-def _number(name: str, usual: int, live: int) -> int:
+def _number(name: str, usual: int, latest: int) -> int:
     number = request.args.get(name, usual, type=int)
-    if not 0 <= number <= live:
+    if not 0 <= number <= latest:
         raise NotFound("There is no such version.")
     return number
-
-
-def _side(conn: Connection, key: str, number: int) -> Side:
-    renderer = renderer_of(conn, key, number, "", "")
-    return Side(key, number, f"Version {number}", renderer.document, renderer.compiled, renderer.brand)

@@ -20,6 +20,7 @@ from dashboard.web.forms import Form, fields
 from dashboard.web.headers import sandboxed
 from pipeline.authoring.publishing import releases
 from pipeline.authoring.publishing.candidates import Candidate, Source, renderer_of
+from pipeline.authoring.publishing.experiment_rule import cannot_try
 from pipeline.broadcasts.report import unfinished_broadcasts
 from templates_store.base.errors import BrokenTemplate, Invalid
 from templates_store.base.orm import Json
@@ -27,15 +28,18 @@ from templates_store.documents.brand_records import list_unapproved
 from templates_store.rendering.renderer import sample_variables
 from templates_store.store.approvals import Pending, find_request, list_requests
 from templates_store.store.drafts import get_template, template_names
+from templates_store.store.experiments import MOST_SHARE
 
 MOST_PROGRESS_LINES = 100
+USUAL_SHARE = 10
 
 
 class ReviewForm(Form):
-    """But for the note, the page fills it in afresh: it stands for what the reader is shown now."""
+    """But for the note and the share, the page fills it in afresh: it stands for what the reader is shown now."""
 
     note = fields.Text(placeholder="Optional")
     force = fields.Checkbox()
+    share = fields.Number(least=1, most=MOST_SHARE)
     seen = fields.Hidden()
     asked_at = fields.Hidden()
     fix = fields.Hidden()
@@ -124,22 +128,17 @@ class ReviewView(Screen):
     @expose("/<key>/publish", methods=["POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
     def publish(self, key: str) -> ResponseReturnValue:
-        form, source = ReviewForm.submitted(), _source()
-        try:
-            number = releases.publish(
-                service(),
-                key,
-                actor(),
-                as_admin=member().is_admin,
-                note=form.note.data,
-                force=form.force.data,
-                source=source,
-                seen=form.seen.data,
-            )
-        except BrokenTemplate:
-            raise Invalid("Nothing was published, because of what the checks found.") from None
-        flash_published(key, number, source)
+        flash_published(key, _publish(key, ReviewForm.submitted(), _source()), _source())
         return self.go("history.show", key=key)
+
+    @expose("/<key>/try", methods=["POST"])
+    @guards.staff(Permission.EDIT_TEMPLATES)
+    def try_first(self, key: str) -> ResponseReturnValue:
+        form = ReviewForm.submitted()
+        share = form.share.data or USUAL_SHARE
+        number = _publish(key, form, "draft", share)
+        flash(f"Version {number} now goes to {share}% of recipients.", "good")
+        return self.go("experiments.show", key=key, number=number)
 
     @expose("/<key>/ask", methods=["POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
@@ -166,10 +165,28 @@ class ReviewView(Screen):
         return self.go(".show", key=key, note=form.note.data or None)
 
 
+def _publish(key: str, form: ReviewForm, source: Source, share: int | None = None) -> int:
+    try:
+        return releases.publish(
+            service(),
+            key,
+            actor(),
+            as_admin=member().is_admin,
+            note=form.note.data,
+            force=form.force.data,
+            source=source,
+            seen=form.seen.data,
+            share=share,
+        )
+    except BrokenTemplate:
+        raise Invalid("Nothing was published, because of what the checks found.") from None
+
+
 def _form(key: str) -> ReviewForm:
     """The review's one form. Each of its buttons posts to a route of its own, and any of them may have sent it back."""
-    urls = [url_for(f".{action}", key=key, source=_source()) for action in ("publish", "ask", "decline", "fix")]
-    forms = [ReviewForm(url, {"note": request.args.get("note")}) for url in urls]
+    actions = ("publish", "try_first", "ask", "decline", "fix")
+    urls = [url_for(f".{action}", key=key, source=_source()) for action in actions]
+    forms = [ReviewForm(url, {"note": request.args.get("note"), "share": USUAL_SHARE}) for url in urls]
     form = next((each for each in forms if each.was_sent_back), forms[0])
     form.posts_to = urls[0]
     return form
@@ -193,6 +210,7 @@ def _candidate(key: str) -> Candidate:
 def _context(candidate: Candidate) -> Json:
     with service().db.read() as conn:
         asked = find_request(conn, candidate.key, str(candidate.source))
-        found = {"template": get_template(conn, candidate.key), "asked": asked}
+        template, live = get_template(conn, candidate.key), candidate.live.document if candidate.live else None
+        found = {"template": template, "asked": asked, "cannot_try": cannot_try(template, live, candidate.document)}
         broadcasts = unfinished_broadcasts(conn, candidate.key)
     return found | {"candidate": candidate, "broadcasts": broadcasts, "form": _form(candidate.key)}

@@ -32,7 +32,7 @@ from templates_store.rendering.renderer import Renderer
 from templates_store.store.approvals import Pending, close_request
 from templates_store.store.drafts import get_template
 from templates_store.store.staleness import made_from
-from templates_store.store.versions import add_version, load_renderer
+from templates_store.store.versions import add_version, load_renderer, was_only_tried
 
 Source = Pending | int
 
@@ -111,8 +111,9 @@ class Candidate:
         except BrokenTemplate as error:
             self.report.errors += error.problems
             return
-        # An earlier version has been live before, which is proof enough where no event speaks against it.
-        proven = live_needs if self.live and not earlier else None
+        # A version that has been live before is proof enough where no event speaks against it.
+        was_live = isinstance(source, int) and not was_only_tried(conn, key, source)
+        proven = live_needs if self.live and not was_live else None
         others = {each: self.brand(each) for each in self.brands.keys if each != (document.brand or DEFAULT_BRAND)}
         others = {each: brand for each, brand in others.items() if can_differ(self.compiled, brand)}
         renderer = Renderer(document, self.compiled).wearing(self.brand(document.brand))
@@ -189,22 +190,30 @@ class Candidate:
         self.require_passing(force)
         assert self.compiled
         template = get_template(conn, self.key, lock=True)
+        note = self.approve(conn, template, actor, note, as_admin=as_admin)
+        if not isinstance(self.source, int):
+            close_request(conn, self.key, "refresh")
+        is_refresh = self.source == "refresh"
+        number = add_version(conn, self.key, self.document, self.compiled, actor, note, is_refresh=is_refresh)
+        record_published(conn, self.key, number)
+        action = Action.TEMPLATE_ROLLED_BACK if isinstance(self.source, int) else Action.TEMPLATE_PUBLISHED
+        audit.record(conn, actor, action, self.key, note, version=number)
+        return number
+
+    def approve(self, conn: Connection, template: Template, actor: str, note: str, *, as_admin: bool) -> str:
+        """Refuses what has changed since the check, or is not this person's to publish. Returns the note to record.
+
+        `template` is the row as it is now, under a lock.
+        """
+        assert self.compiled
         self._require_unmoved(conn, template, self.compiled)
         why = "it fails the checks" if self.report.risks else needs_admin(conn, template, self.document)
         if why and not as_admin:
             raise Forbidden(f"Only an admin can publish this, because {why}.")
         asked = close_request(conn, self.key, "draft") if self.source == "draft" else None
-        if not isinstance(self.source, int):
-            close_request(conn, self.key, "refresh")
         if asked and asked.asked_by != actor:
             note = f"{note or asked.note} (asked for by {asked.asked_by})".strip()
-        if self.report.risks:
-            note = f"{note} (forced past the checks)".strip()
-        number = add_version(conn, self.key, self.document, self.compiled, actor, note)
-        record_published(conn, self.key, number)
-        action = Action.TEMPLATE_ROLLED_BACK if isinstance(self.source, int) else Action.TEMPLATE_PUBLISHED
-        audit.record(conn, actor, action, self.key, note, version=number)
-        return number
+        return f"{note} (forced past the checks)".strip() if self.report.risks else note
 
     def _require_unmoved(self, conn: Connection, template: Template, compiled: Compiled) -> None:
         if self.source == "draft" and template.revision != self.revision:

@@ -1,6 +1,7 @@
 """Saves, publishes and rolls back one template, and handles requests for an admin's approval."""
 
 from pipeline.authoring.publishing.candidates import Candidate, Source
+from pipeline.authoring.publishing.experiments import NewSide, start_experiment
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
@@ -32,19 +33,31 @@ def publish(
     force: bool = False,
     source: Source = "draft",
     seen: str | None = None,
+    share: int | None = None,
 ) -> int:
-    """Checks the source, makes it live and returns its version. `seen` is the fingerprint that a reviewer saw."""
+    """Checks the source, makes it live and returns its version. `seen` is the fingerprint that a reviewer saw.
+
+    With `share`, it starts an experiment on that per cent of the recipients instead.
+    """
     if force and not as_admin:
         raise Forbidden("Only an admin can publish past the checks.")
     with service.db.read() as conn:
         candidate = Candidate.of(conn, key, source)
+        new_side = NewSide.find(conn, key) if source == "refresh" else None
     if seen not in (None, candidate.fingerprint):
         raise Conflict("Something changed after you opened the review. Look at it again before you publish.")
     if isinstance(source, int):
         note = f"Back to version {source}. {note}".strip()
     candidate.require_passing(force)
+    if new_side:
+        new_side.require_passing(force)
     with service.db.write() as conn:
-        return candidate.make_live(conn, actor, note, as_admin=as_admin, force=force)
+        if share:
+            return start_experiment(conn, candidate, share, actor, note, as_admin=as_admin, force=force)
+        number = candidate.make_live(conn, actor, note, as_admin=as_admin, force=force)
+        if new_side:
+            new_side.make_live(conn, actor, note, as_admin=as_admin, force=force)
+        return number
 
 
 def rollback(

@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from pipeline.authoring.publishing.candidates import Candidate
+from pipeline.authoring.publishing.experiments import NewSide
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
@@ -19,7 +20,7 @@ from templates_store.rendering.compiling import check_block, check_layout
 from templates_store.store.approvals import put_request
 from templates_store.store.block_uses import block_uses
 from templates_store.store.drafts import get_template
-from templates_store.store.versions import live_copies
+from templates_store.store.versions import live_copies, tried_copies
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class WouldBreak(Invalid):
 
 
 class SharedRelease:
-    """A change with the republishing that follows from it. Only live content is republished, never a draft."""
+    """A change with the republishing that follows from it. Only published content is republished, never a draft."""
 
     def __init__(
         self, conn: Connection, change: SharedChange, leave_out: Collection[str] = (), based_on: Shared | None = None
@@ -54,10 +55,14 @@ class SharedRelease:
         for phrase in filter(None, change.phrases.values()):
             check_override(phrase)
         self.candidates = [
-            Candidate.of(conn, key, "refresh", self.shared)
-            for key, copies in live_copies(conn).items()
-            if key not in leave_out and change.touches(copies) and not copies.is_within(self.shared)
+            Candidate.of(conn, key, "refresh", self.shared) for key in self._outdated(live_copies(conn), leave_out)
         ]
+        tried = (NewSide.find(conn, key, self.shared) for key in self._outdated(tried_copies(conn), leave_out))
+        self.candidates += filter(None, tried)
+
+    def _outdated(self, copies: dict[str, Shared], leave_out: Collection[str]) -> list[str]:
+        touched = (key for key, each in copies.items() if key not in leave_out and self.change.touches(each))
+        return [key for key in touched if not copies[key].is_within(self.shared)]
 
     def effects(self, as_admin: bool) -> list[RepublishEffect]:
         return [_effect(candidate, as_admin) for candidate in self.candidates]
@@ -79,10 +84,11 @@ class SharedRelease:
             audit.record(conn, actor, Action.SHARED_CHANGED, name)
         note = f"Changed {', '.join(names[:3])}{' and more' if names[3:] else ''}"
         for candidate in self.candidates:
-            if candidate.admin_reason and not as_admin:
-                put_request(conn, get_template(conn, candidate.key), "refresh", actor, note)
-            else:
+            if as_admin or not candidate.admin_reason:
                 candidate.make_live(conn, actor, note, as_admin=as_admin)
+            # The approval of the live version's refresh covers the new side too.
+            elif not isinstance(candidate, NewSide):
+                put_request(conn, get_template(conn, candidate.key), "refresh", actor, note)
 
 
 def _require_unused(conn: Connection, change: SharedChange) -> None:
@@ -94,6 +100,8 @@ def _require_unused(conn: Connection, change: SharedChange) -> None:
 
 def _effect(candidate: Candidate, as_admin: bool) -> RepublishEffect:
     name = candidate.document.name or candidate.key
+    if isinstance(candidate, NewSide):
+        name += ", the new version of its experiment"
     if problems := candidate.run().blocking():
         return RepublishEffect(candidate.key, name, "broken", problems)
     return RepublishEffect(

@@ -40,6 +40,7 @@ SENT_EMPTY = {
     ),
     *("brands.approve", "brands.settle_import", "brands.remove", "blocks.remove"),
     *("messages.resend", "messages.send_now", "people.confirm_merge", "suppressions.lift_together"),
+    *("experiments.keep", "review.try_first"),
     *("review.ask", "review.decline", "review.fix", "review.publish", "translations.preview", "translations.upload"),
 }
 """The walk may not come to a page on which these can succeed. It still proves their redirect and their repeat."""

@@ -3,11 +3,13 @@
 from typing import Any, cast, get_args
 
 from flask import current_app, flash
+from sqlalchemy import Connection
 
+from dashboard.admin.content.reviewing.comparison import Side
 from dashboard.admin.content.reviewing.findings import findings
 from dashboard.admin.screen import Screen
 from dashboard.web.context import service
-from pipeline.authoring.publishing.candidates import Source
+from pipeline.authoring.publishing.candidates import Source, renderer_of
 from templates_store.base.errors import NotFound
 from templates_store.store.approvals import Pending
 from templates_store.store.drafts import get_template
@@ -25,6 +27,11 @@ def source_of(text: str) -> Source:
     if text.isdecimal() and len(text) < 10:
         return int(text)
     raise NotFound("There is no such version.")
+
+
+def version_side(conn: Connection, key: str, number: int) -> Side:
+    renderer = renderer_of(conn, key, number, "", "")
+    return Side(key, number, f"Version {number}", renderer.document, renderer.compiled, renderer.brand)
 
 
 def flash_published(key: str, number: int, source: Source) -> None:

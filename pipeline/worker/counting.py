@@ -1,0 +1,21 @@
+"""The job that folds the counters and looks at experiments."""
+
+from sqlalchemy import select
+
+from pipeline.authoring.experiments import watching
+from pipeline.base import clock
+from pipeline.messages import rollups
+from pipeline.models.tracking import RollupDelta
+from pipeline.runtime.service import Service
+
+# One statement asks for both, so that experiments cost nothing where there are none.
+_DUE = select(select(RollupDelta.id).exists(), watching.ANY_DUE)
+
+
+def update_counts(service: Service) -> None:
+    with service.db.read() as conn:
+        has_deltas, has_experiments = conn.execute(_DUE, {"now": clock.now()}).one()
+    if has_deltas:
+        rollups.compact(service.db)
+    if has_experiments:
+        watching.watch(service)
