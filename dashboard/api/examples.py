@@ -45,6 +45,7 @@ EXAMPLES: dict[str, list[Json]] = {
     ],
     "BatchAnswer": [{"items": [{"id": _EVENT_ID}, {"error": _NO_TEMPLATE}]}],
     "CancellationIn": [{"cancel_key": "order-42"}],
+    "CategorySettings": [{"texts": {"en": {"name": "Offers", "description": "Twice a month."}}, "opt_in": True}],
     "Document": [
         {
             "name": "Order shipped",
@@ -55,12 +56,14 @@ EXAMPLES: dict[str, list[Json]] = {
             },
         }
     ],
+    "DraftPublication": [{"note": "Shorter subject"}, {"note": "Try a shorter subject", "share": 20}],
     "Error": [_NO_TEMPLATE],
     "EventRequest": [
         {**_ORDER, "to": [{"id": "eva", **_EVA}], "cancel_key": "order-42"},
         {**_ORDER, "to": [{"email": "guest@example.com"}]},
         {**_ORDER, "topic": "order-42-watchers", "except": ["jan"]},
     ],
+    "Finish": [{"keep": "new"}],
     "GoalIn": [{"goal": "subscribed", "recipient": "eva"}],
     "KeyedBrand": [{"name": "Parcel shop", "colour": "#0f766e"}],
     "Members": [{"recipients": ["eva", {"id": "jan", "email": "jan@example.com"}]}],
@@ -73,10 +76,12 @@ EXAMPLES: dict[str, list[Json]] = {
     "PreferencesPatch": [{"choices": {"orders": {"email": False}}, "quiet_hours": {"from": "22:00", "to": "07:00"}}],
     "PreviewOf": [{"channel": "email", "locale": "en", "data": {"order": 42}}],
     "Profile": [{**_EVA, "attributes": {"plan": "pro"}}],
-    "Publication": [{"note": "Shorter subject"}],
     "Question": [{"template": "order-shipped", "recipient": "eva"}],
     "Registration": [{"provider": "fcm", "token": "the-token-that-firebase-gave", "label": "Eva's phone"}],
     "ReplayIn": [{"template": "order-shipped", "since": "2027-03-01T09:00:00Z", "dry_run": True}],
     "Rollback": [{"version": 1, "note": "The new subject was wrong"}],
     "SuppressionIn": [{"reason": "manual", "note": "Asked by phone"}],
+    "TopicIn": [
+        {"name": "Pro customers", "where": [{"field": "recipient.attributes.plan", "op": "is", "value": "pro"}]}
+    ],
 }

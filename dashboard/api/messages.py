@@ -29,6 +29,8 @@ class MessageQuery(Paging):
     brand: str | None = None
     status: Status | None = None
     channel: Channel | None = None
+    since: Moment | None = Field(None, description="By the message's latest attempt or its end, else its creation.")
+    until: Moment | None = Field(None, description="As `since`. A message of that very moment is left out.")
 
 
 class ContentQuery(BaseModel):

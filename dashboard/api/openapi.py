@@ -25,8 +25,8 @@ def finish(document: Json) -> Json:
     for operations in (*document["paths"].values(), *document["webhooks"].values()):
         for operation in operations.values():
             _finish_operation(operation, components)
-    for name, examples in EXAMPLES.items():
-        components.schemas[name]["examples"] = examples
+    for name in EXAMPLES.keys() & components.schemas.keys():
+        components.schemas[name]["examples"] = EXAMPLES[name]
     document["components"]["schemas"] = dict(sorted(components.schemas.items()))
     document["tags"] = [{"name": name} for name in sorted({tag["name"] for tag in document["tags"]})]
     return document

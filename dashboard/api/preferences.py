@@ -1,20 +1,24 @@
 """The routes for a recipient's preferences."""
 
+from contextlib import suppress
+
 from apiflask import APIBlueprint
 from pydantic import Field
 from sqlalchemy import Connection
 
-from dashboard.api.common import Output, scope
+from dashboard.api.common import WithWarnings, scope
 from dashboard.api.link_brand import LinkBrand
 from dashboard.web.context import actor, service
+from pipeline.base.db import UNAVAILABLE
 from pipeline.recipients.opt_outs import preferences_in_force
+from pipeline.recipients.preference_warnings import preference_warnings
 from pipeline.recipients.preferences import Frequency, PreferencesPatch, change_preferences
 from pipeline.recipients.profiles import Origin, get_recipient
 
 api = APIBlueprint("preferences_api", __name__, tag="Preferences")
 
 
-class PreferencesOut(Output):
+class PreferencesOut(WithWarnings):
     choices: dict[str, dict[str, bool]] = Field({}, description="By category, then channel. Any refusal wins.")
     quiet_hours: dict[str, str] | None = Field(None, description="`from` and `to`, in the recipient's time zone.")
     muted: dict[str, bool] = Field({}, description="The topics whose events they do not get.")
@@ -56,4 +60,8 @@ def patch_preferences(recipient_id: str, patch: PreferencesPatch, query: LinkBra
     with service().db.write() as conn:
         given = patch.model_dump(by_alias=True, exclude_unset=True)
         change_preferences(conn, recipient_id, given, Origin(actor(), "api"))
-        return _preferences_of(conn, recipient_id, brand)
+        answer = _preferences_of(conn, recipient_id, brand)
+    # The change is stored, so the answer must not fail for want of a warning.
+    with suppress(*UNAVAILABLE), service().db.read() as conn:
+        answer.warnings = preference_warnings(conn, given)
+    return answer

@@ -6,8 +6,9 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import Response
 from pydantic import BaseModel, Field
 
-from dashboard.api.common import Input, Output, scope
+from dashboard.api.common import Input, Output, WithWarnings, scope
 from dashboard.web.context import actor, service
+from pipeline.intake.call_warnings import unusable_addresses
 from pipeline.privacy.erasure import erase_person
 from pipeline.privacy.export import export_person
 from pipeline.recipients import topics
@@ -58,7 +59,7 @@ class Members(Input):
     recipients: topics.People
 
 
-class Joined(Output):
+class Joined(WithWarnings):
     topic: str
     recipients: int
 
@@ -132,7 +133,8 @@ def add_members(key: str, members: Members) -> Joined:
     """
     with service().db.write() as conn:
         topics.add_members(conn, checked_id("key", key), members.recipients, Origin(actor(), "api"))
-    return Joined(topic=key, recipients=len(members.recipients))
+    warnings = unusable_addresses("recipients", members.recipients)
+    return Joined(topic=key, recipients=len(members.recipients), warnings=warnings)
 
 
 @api.delete("/topics/<path:key>/members/<path:recipient_id>")

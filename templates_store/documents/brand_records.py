@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, update
 
+from templates_store.base import clock
 from templates_store.base.errors import NotFound
 from templates_store.base.models import DEFAULT_BRAND, BrandRecord, BrandRevision
 from templates_store.base.orm import row, rows, upsert
@@ -112,7 +112,7 @@ def lock_record(conn: Connection, key: str, author: str) -> BrandRecord:
     """Makes the row if there is none. The default brand gets one too, with the built-in look as its first revision."""
     for each in dict.fromkeys([DEFAULT_BRAND, key]):
         blank = {"name": "", "is_live": False, "revision": 0, "approved_revision": 0}
-        new = upsert(conn, BrandRecord).values(key=each, **blank, edited_at=datetime.now(UTC), edited_by=author)
+        new = upsert(conn, BrandRecord).values(key=each, **blank, edited_at=clock.now(), edited_by=author)
         is_new = conn.scalar(new.on_conflict_do_nothing().returning(BrandRecord.key))
         if is_new and each == DEFAULT_BRAND:
             add_revision(conn, BrandRecord(key=each, **blank), Brand(), "Zvonek", is_approved=True)
@@ -120,7 +120,7 @@ def lock_record(conn: Connection, key: str, author: str) -> BrandRecord:
 
 
 def add_revision(conn: Connection, locked: BrandRecord, brand: Brand, author: str, *, is_approved: bool) -> int:
-    number, now = locked.revision + 1, datetime.now(UTC)
+    number, now = locked.revision + 1, clock.now()
     published = {"value": brand.stored(), "published_at": now, "published_by": author}
     conn.execute(insert(BrandRevision).values(brand_key=locked.key, number=number, **published))
     approved = number if is_approved else locked.approved_revision

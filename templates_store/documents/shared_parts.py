@@ -1,11 +1,11 @@
 """Stores layouts, blocks and phrases."""
 
-from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, delete, select
 
+from templates_store.base import clock
 from templates_store.base.models import SharedPart
 from templates_store.base.orm import Json, upsert
 
@@ -22,6 +22,6 @@ def write_part(conn: Connection, kind: Kind, key: str, part: BaseModel | None, a
     if part is None:
         conn.execute(delete(SharedPart).where(SharedPart.kind == kind, SharedPart.key == key))
         return
-    edit = {"value": part.model_dump(mode="json"), "edited_at": datetime.now(UTC), "edited_by": author}
+    edit = {"value": part.model_dump(mode="json"), "edited_at": clock.now(), "edited_by": author}
     new = upsert(conn, SharedPart).values(kind=kind, key=key, **edit)
     conn.execute(new.on_conflict_do_update(index_elements=["kind", "key"], set_=edit))

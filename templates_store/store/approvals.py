@@ -1,11 +1,11 @@
 """Editors' requests for an admin to publish."""
 
 from collections import defaultdict
-from datetime import UTC, datetime
 from typing import Literal
 
 from sqlalchemy import Connection, delete, select, update
 
+from templates_store.base import clock
 from templates_store.base.errors import Conflict
 from templates_store.base.models import PublishRequest, Template
 from templates_store.base.orm import row, rows, upsert
@@ -15,7 +15,7 @@ Pending = Literal["draft", "refresh"]
 
 
 def put_request(conn: Connection, template: Template, source: Pending, asker: str, note: str) -> None:
-    asked = {"revision": template.revision, "asked_at": datetime.now(UTC), "asked_by": asker, "note": note}
+    asked = {"revision": template.revision, "asked_at": clock.now(), "asked_by": asker, "note": note}
     asked |= {"declined_by": None, "answer": None}
     new = upsert(conn, PublishRequest).values(template_key=template.key, source=source, **asked)
     conn.execute(new.on_conflict_do_update(index_elements=["template_key", "source"], set_=asked))

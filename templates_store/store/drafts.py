@@ -1,9 +1,8 @@
 """Reads and saves drafts. Nothing here affects live mail."""
 
-from datetime import UTC, datetime
-
 from sqlalchemy import Connection, select, update
 
+from templates_store.base import clock
 from templates_store.base.errors import Conflict, NotFound
 from templates_store.base.models import Template
 from templates_store.base.orm import row, rows, upsert
@@ -49,7 +48,7 @@ def save_draft(
 
     With `based_on`, refuses to overwrite a newer one. What it does overwrite stays among the earlier drafts.
     """
-    now = datetime.now(UTC)
+    now = clock.now()
     edit = {"draft": document.stored(), "edited_at": now, "edited_by": author}
     new = upsert(conn, Template).values(key=check_key(key), revision=0, secret_fields=[], created_at=now, **edit)
     conn.execute(new.on_conflict_do_nothing())

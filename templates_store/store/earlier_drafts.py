@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, delete, insert, select
 
+from templates_store.base import clock
 from templates_store.base.errors import NotFound
 from templates_store.base.models import Template
 from templates_store.base.orm import Json, row
@@ -39,7 +40,7 @@ def keep_overwritten(conn: Connection, template: Template, new: Json, author: st
     if template.draft == new:
         return
     if cause == "edit":
-        is_same_sitting = template.edited_by == author and datetime.now(UTC) - template.edited_at < NEW_SITTING
+        is_same_sitting = template.edited_by == author and clock.now() - template.edited_at < NEW_SITTING
         if is_same_sitting and _words_lost(template.draft, new) < LARGE_DELETION:
             return
         _drop_outgrown(conn, template)
@@ -47,7 +48,7 @@ def keep_overwritten(conn: Connection, template: Template, new: Json, author: st
 
 
 def keep(conn: Connection, key: str, document: Json, cause: Cause, written_by: str, replaced_by: str) -> None:
-    people = {"written_by": written_by, "replaced_by": replaced_by, "replaced_at": datetime.now(UTC)}
+    people = {"written_by": written_by, "replaced_by": replaced_by, "replaced_at": clock.now()}
     conn.execute(insert(EarlierDraft).values(template_key=key, document=document, cause=cause, **people))
     alike = select(EarlierDraft.id).where(EarlierDraft.template_key == key, _is_typing(cause == "edit"))
     if surplus := conn.scalars(alike.order_by(EarlierDraft.id.desc()).offset(KEPT)).all():
@@ -85,7 +86,7 @@ def _drop_outgrown(conn: Connection, template: Template) -> None:
     """Two people who type at once change hands every second. A copy that the next one holds whole is of no use."""
     newest = select(EarlierDraft).where(EarlierDraft.template_key == template.key).order_by(EarlierDraft.id.desc())
     last = row(conn, newest.limit(1))
-    is_recent = last and last.cause == "edit" and datetime.now(UTC) - last.replaced_at < NEW_SITTING
+    is_recent = last and last.cause == "edit" and clock.now() - last.replaced_at < NEW_SITTING
     if last and is_recent and not _words_lost(last.document, template.draft):
         conn.execute(delete(EarlierDraft).where(EarlierDraft.id == last.id))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from threading import Lock
 from typing import NamedTuple
 
@@ -189,7 +189,7 @@ def store_version(conn: Connection, key: str, document: Document, compiled: Comp
             number=number,
             document=document.stored(),
             compiled=compiled.model_dump(mode="json", exclude_none=True),
-            published_at=datetime.now(UTC),
+            published_at=clock.now(),
             published_by=author,
             note=note,
         )

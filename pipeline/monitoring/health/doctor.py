@@ -50,6 +50,9 @@ def examine(service: Service, *more_checks: Callable[[Service], Iterator[Diagnos
 
 
 def _settings(settings: Settings) -> Iterator[Diagnosis]:
+    if settings.testing:
+        yield Diagnosis("note", "The testing mode is on: no message is sent, and alerts go to no route.")
+        return
     if not settings.real_providers:
         yield Diagnosis("note", "Messages are captured, and none is sent.", "Set ZVONEK_EMAIL_PROVIDERS.")
     elif (settings.public_url or "").startswith("http:"):

@@ -1,5 +1,7 @@
 from tests.bench.cases import (
+    advancing,
     attachments,
+    batches,
     charts,
     checks,
     critical,
@@ -25,7 +27,9 @@ from tests.bench.cases import (
 )
 
 CASES = [
+    advancing,
     attachments,
+    batches,
     charts,
     checks,
     critical,

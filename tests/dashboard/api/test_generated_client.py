@@ -11,6 +11,7 @@ import httpx
 import pytest
 from jsonschema_rs import Draft202012Validator
 
+from dashboard.api.examples import EXAMPLES
 from tests.pictures import picture
 
 OPERATION_IDS = Path(__file__).with_name("operation_ids.txt")
@@ -30,8 +31,8 @@ def test_operation_ids_never_change_and_every_example_fits_its_schema(document):
     assert set(OPERATION_IDS.read_text().splitlines()) <= set(operations), "clients call these functions by name"
     assert len({operation["operationId"] for operation in operations.values()}) == len(operations)
 
-    for name, schema in document["components"]["schemas"].items():
-        for example in schema.get("examples", ()):
+    for name in EXAMPLES:
+        for example in document["components"]["schemas"][name]["examples"]:
             root = {"$ref": f"#/components/schemas/{name}", "components": document["components"]}
             Draft202012Validator(root).validate(example)
     assert '"default": null' not in json.dumps(document)
@@ -56,7 +57,7 @@ def test_a_generated_client_sends_an_event(site, document, sendgrid, tmp_path, m
 
     template = models.Document.from_dict(document["components"]["schemas"]["Document"]["examples"][0])
     call("templates.write_template", "order-shipped", body=template)
-    assert call("templates.publish_template", "order-shipped", body=models.Publication()).version == 1
+    assert call("templates.publish_template", "order-shipped", body=models.DraftPublication()).version == 1
     eva = models.EventRecipient(id="eva", email="eva@example.com")
     event = models.EventRequest("order-shipped", data=models.JsonObject.from_dict({"order": 42}), to=[eva])
     accepted = call("events.post_event", body=event, idempotency_key="first")

@@ -93,10 +93,18 @@ def test_a_reset_leaves_no_person_and_puts_the_clock_back(lab):
     lab.ok("PATCH", f"/recipients/{eva['id']}/preferences", {"choices": {"other": {"email": False}}})
     lab.ok("POST", "/events", {"template": key, "to": [eva]}, {"Idempotency-Key": "one"})
     lab.advance("2d")
+    lab.ok("PUT", "/topics/everybody", {"where": []})
+    lab.template(email("Later"), key)
+
+    def edited_in():
+        return datetime.fromisoformat(lab.ok("GET", "/templates")["items"][0]["edited_at"]) - datetime.now(UTC)
+
+    assert edited_in() > timedelta(days=1)
 
     lab.ok("POST", "/testing/reset")
 
-    assert clock.offset() == timedelta()
+    assert clock.offset() == timedelta() >= edited_in()
+    assert [topic["key"] for topic in lab.ok("GET", "/topics")["items"]] == ["everybody"]
     with lab.db.read() as conn:
         tables = Base.metadata.tables
         assert not [name for name in EMPTIED if conn.scalar(select(func.count()).select_from(tables[name]))]
