@@ -19,6 +19,7 @@ from pipeline.privacy.wiping import wipe_secrets
 from pipeline.runtime import leases
 from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.tasks import task_job
+from pipeline.webhooks import job as webhooks
 from pipeline.worker.alert_jobs import run_on_monitor
 from pipeline.worker.counting import update_counts
 from templates_store.documents.channels import PROVIDER_CHANNELS
@@ -27,6 +28,7 @@ QUEUE_JOBS = [
     QueueJob(FAN_OUT, fan_out.is_due, fan_out.fan_out),
     *(QueueJob(each, partial(claim.is_due, each), partial(send_due, each)) for each in PROVIDER_CHANNELS),
     QueueJob("inapp", partial(claim.is_due, "inapp"), deliver_due),
+    QueueJob(webhooks.JOB, webhooks.is_due, webhooks.post_due),
     task_job(background.QUEUE, background.run_import),
     task_job(replay.REPLAYING, replay.run_replay),
     task_job(CLEARING, held.clear),

@@ -70,7 +70,7 @@ def _editable(webhook: Webhook) -> Json:
 
 
 class WebhooksView(Screen):
-    title, slug = "Webhooks", "webhooks"
+    title, slug = "Webhooks", "endpoints"
 
     @expose("/")
     @admins

@@ -12,6 +12,7 @@ from dashboard.demo.scenes import (
     on_call,
     publishing,
     support,
+    webhooks,
 )
 
 SEEDS = [
@@ -26,6 +27,7 @@ SEEDS = [
     publishing.seed,
     library.seed,
     support.seed,
+    webhooks.seed,
 ]
 """Each is run once, in this order, when the demo is made."""
 TICKS = [channels.tick]

@@ -26,7 +26,7 @@ def webhook_failing(context: CheckContext) -> list[Finding]:
 
 def _finding(context: CheckContext, webhook: Webhook, seen_behind: str | None) -> Finding | None:
     key, now = webhook.key, context.now
-    page = f"/admin/webhooks/{key}"
+    page = f"/admin/endpoints/{key}"
     if webhook.off_reason == "gone" and not context.is_closed(key, webhook.off_at):
         summary = f"The webhook {key} answered 410, and is switched off."
         return Finding(key, summary, page, since=webhook.off_at, last_bad_at=webhook.off_at)
