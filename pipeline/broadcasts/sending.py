@@ -110,6 +110,8 @@ def check_request(conn: Connection, service: Service, order: BroadcastRequest) -
     if order.except_topic == order.topic:
         raise Invalid.field("except_topic", "that would leave out everybody it goes to. Choose another, or nobody")
     _try_data(live, order.data)
+    for step in live.document.follow_ups:
+        _try_data(broadcast_template(conn, service, step.template, order.brand or live.document.brand), order.data)
     return live
 
 
@@ -194,6 +196,9 @@ def correct(service: Service, seen: Event, data: Json, actor: str) -> None:
     event_id = seen.id
     with service.db.read() as conn:
         _try_data(broadcast_template(conn, service, seen.template_key, seen.brand), data)
+        for later in follow_ups_of(conn, seen):
+            if not later.cancelled_at:
+                _try_data(broadcast_template(conn, service, later.template_key, later.brand), data)
     with service.db.write() as conn:
         event = get_broadcast_event(conn, event_id, lock=True)
         _require_unfinished(conn, event, "correct")
@@ -203,7 +208,8 @@ def correct(service: Service, seen: Event, data: Json, actor: str) -> None:
             raise Conflict("Somebody has just corrected it too. Save again to add your changes to theirs.")
         if data != event.data:
             earlier = [*event.earlier_data, event.data]
-            conn.execute(update(Event).where(Event.id == event_id).values(data=data, earlier_data=earlier))
+            with_follow_ups = (Event.id == event_id) | ((Event.parent_id == event_id) & Event.cancelled_at.is_(None))
+            conn.execute(update(Event).where(with_follow_ups).values(data=data, earlier_data=earlier))
             audit.record(conn, actor, Action.BROADCAST_CORRECTED, event_id)
 
 
@@ -214,6 +220,20 @@ def cancel_rest(service: Service, event_id: str, actor: str) -> Cancellation:
     with service.db.write() as conn:
         end_pause(conn, pause_scope(event_id), actor, "discarded")
         audit.record(conn, actor, Action.BROADCAST_CANCELLED, event_id, messages=result.cancelled)
+    return result
+
+
+def cancel_follow_ups(service: Service, event_id: str, actor: str) -> Cancellation:
+    """Cancels those that are still planned. The broadcast itself goes on."""
+    with service.db.read() as conn:
+        later = follow_ups_of(conn, get_broadcast_event(conn, event_id))
+    if not (planned := [each.id for each in later if not (each.cancelled_at or each.fanned_out_at)]):
+        raise Conflict("No follow-up of this broadcast is still planned.")
+    result = cancel(service, Event.id.in_(planned))
+    with service.db.write() as conn:
+        audit.record(
+            conn, actor, Action.BROADCAST_CANCELLED, event_id, "Only its follow-ups", messages=result.cancelled
+        )
     return result
 
 

@@ -26,6 +26,7 @@ from pipeline.broadcasts.report import get_entry, list_broadcasts, report_of, sa
 from pipeline.intake.events import FAN_OUT, IdempotencyKey
 from pipeline.messages import pauses
 from pipeline.messages.lookup import masked_data
+from pipeline.messages.timelines import follow_ups_of
 from pipeline.recipients.topics import find_topic, get_topic, named_topics, topic_names, who_fits
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
@@ -107,7 +108,8 @@ class BroadcastsView(Screen):
             else:
                 counted = audience.count_audience(conn, service(), order)
             named = audience.people_left_out(conn, counted) if counted.cursor is None else {}
-            values = {"topic": get_topic(conn, order.topic), "same": same_lately(conn, order), "named": named}
+            values: Json = {"topic": get_topic(conn, order.topic), "same": same_lately(conn, order), "named": named}
+            values["names"] = template_names(conn)
             values["excepted"] = get_topic(conn, order.except_topic) if order.except_topic else None
         if named:
             with service().db.write() as conn:
@@ -166,6 +168,7 @@ class BroadcastsView(Screen):
                 report=report_of(conn, event, confirming_providers(service())),
                 base_of=base_of,
                 is_unmeasured=is_unmeasured,
+                follow_ups=follow_ups_of(conn, event),
                 has_begun=sending.has_begun(event),
                 content=parts_of(data, values_of(data)),
                 values=values_of(data),
@@ -233,6 +236,13 @@ class BroadcastsView(Screen):
     def cancel(self, event_id: str) -> ResponseReturnValue:
         result = sending.cancel_rest(service(), event_id, actor())
         flash(f"Stopped {count_of(result.cancelled, 'message')}; {result.too_late:,} had already gone.", "good")
+        return self.go(".show", event_id=event_id)
+
+    @expose("/<event_id>/cancel-follow-ups", methods=["POST"])
+    @broadcaster
+    def cancel_follow_ups(self, event_id: str) -> ResponseReturnValue:
+        result = sending.cancel_follow_ups(service(), event_id, actor())
+        flash(f"Stopped {count_of(result.cancelled, 'message')} of the follow-ups.", "good")
         return self.go(".show", event_id=event_id)
 
 

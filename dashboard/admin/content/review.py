@@ -21,6 +21,7 @@ from dashboard.web.headers import sandboxed
 from pipeline.authoring.publishing import releases
 from pipeline.authoring.publishing.candidates import Candidate, Source, renderer_of
 from pipeline.authoring.publishing.experiment_rule import cannot_try
+from pipeline.authoring.timelines.notes import timeline_warnings
 from pipeline.broadcasts.report import unfinished_broadcasts
 from templates_store.base.errors import BrokenTemplate, Invalid
 from templates_store.base.orm import Json
@@ -211,6 +212,12 @@ def _context(candidate: Candidate) -> Json:
     with service().db.read() as conn:
         asked = find_request(conn, candidate.key, str(candidate.source))
         template, live = get_template(conn, candidate.key), candidate.live.document if candidate.live else None
-        found = {"template": template, "asked": asked, "cannot_try": cannot_try(template, live, candidate.document)}
+        found: Json = {
+            "template": template,
+            "asked": asked,
+            "cannot_try": cannot_try(template, live, candidate.document),
+        }
         broadcasts = unfinished_broadcasts(conn, candidate.key)
+        live = candidate.live.document if candidate.live else None
+        found["timeline_warnings"] = timeline_warnings(conn, service(), candidate.document, live)
     return found | {"candidate": candidate, "broadcasts": broadcasts, "form": _form(candidate.key)}

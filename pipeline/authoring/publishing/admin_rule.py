@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from pipeline.recipients.categories import live_documents
 from pipeline.recipients.category_flags import get_flags
 from templates_store.base.models import Template
 from templates_store.documents.brand_records import load_brands
@@ -25,12 +26,21 @@ def needs_admin(conn: Connection, template: Template, document: Document) -> str
         return "it changes the reply address"
     if reason := _category_reason(conn, template.key, live, document):
         return reason
+    if _adds_privileged_follow_up(conn, live, document):
+        return "it adds a follow-up that is mandatory or critical"
     before = live.brand if live else None
     if document.brand != before:
         brands = load_brands(conn)
         if brands.worn(document.brand).brand.senders != brands.worn(before).brand.senders:
             return "it changes to a brand with another sender"
     return None
+
+
+def _adds_privileged_follow_up(conn: Connection, live: Document | None, document: Document) -> bool:
+    """Otherwise a timeline would let an editor send mail that ignores opt-outs or quiet hours."""
+    added = {step.template for step in document.follow_ups if not live or step not in live.follow_ups}
+    documents = live_documents(conn) if added else {}
+    return any(each.mandatory or each.priority == "critical" for key, each in documents.items() if key in added)
 
 
 def needs_admin_to_restore(conn: Connection, template: Template) -> str | None:

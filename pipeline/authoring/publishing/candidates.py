@@ -1,6 +1,6 @@
 """A candidate for publishing: a draft, the live content with newer shared parts, or an earlier version."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from typing import Self
 
 from sqlalchemy import Connection
@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from pipeline.authoring.arrivals import arrival_warnings
 from pipeline.authoring.publishing.admin_rule import needs_admin
 from pipeline.authoring.publishing.evidence import gather
+from pipeline.authoring.publishing.follow_up_checks import FollowUpChecks
 from pipeline.base.settings import Settings
 from pipeline.feed.entries import record_published
 from pipeline.runtime import audit
@@ -83,6 +84,7 @@ class Candidate:
         document: Document,
         shared: Shared,
         brands: Brands | None = None,
+        alongside: Mapping[str, Document] | None = None,
     ) -> None:
         self.key, self.source, self.document = key, source, document
         self.revision, self.live_version = (template.revision, template.live_version) if template else (0, None)
@@ -96,6 +98,7 @@ class Candidate:
         self.report = CheckReport()
         self.compiled: Compiled | None = None
         self.check: TemplateCheck | None = None
+        self._follow_ups: FollowUpChecks | None = None
         self._is_checked = False
         earlier = load_renderer(conn, key, source) if isinstance(source, int) else None
         self.brands = brands or load_brands(conn)
@@ -118,7 +121,13 @@ class Candidate:
         others = {each: brand for each, brand in others.items() if can_differ(self.compiled, brand)}
         renderer = Renderer(document, self.compiled).wearing(self.brand(document.brand))
         live = self.live and self.live.wearing(self.brand(self.live.document.brand))
+        self._follow_ups = FollowUpChecks(
+            conn, key, renderer, live, self.evidence, self.brands, alongside or {}, has_secrets=self._has_secrets
+        )
+        # The events of the templates that it follows show what a follow-up is sent.
+        proven = None if self._follow_ups.has_parents else proven
         self.check = TemplateCheck(renderer, self.evidence, proven, live, others)
+        self.check.is_long |= self._follow_ups.is_long
         self.report = self.check.report
 
     def brand(self, key: str | None) -> Brand:
@@ -145,6 +154,8 @@ class Candidate:
     def steps(self) -> Generator[int, None, None]:
         if self.check:
             yield from self.check.steps()
+        if self._follow_ups:
+            self._follow_ups.run(self.report)
         self._is_checked = True
 
     def run(self) -> CheckReport:
@@ -163,6 +174,7 @@ class Candidate:
             said = {(each.channel, each.field) for each in self.report.warnings if not each.locale}
             lost = arrival_warnings(settings, renderer)
             self.report.warnings += [each for each in lost if (each.channel, each.field) not in said]
+        self.report.warnings += self._follow_ups.warnings() if self._follow_ups else []
         self.report.warnings += self._translation_warnings()
         for image_id in self._absent_images:
             words = f"the image `{image_id}` is not in the library: it was deleted, or is from another install"

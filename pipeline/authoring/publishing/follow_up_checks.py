@@ -107,17 +107,18 @@ class FollowUpChecks:
         for key in dict.fromkeys(step.template for step in self._document.follow_ups if step.template != self._key):
             template, document = templates.get(key), alongside.get(key)
             name = f"“{template.draft.get('name') or key}”" if template else f"`{key}`"
+            live = load_renderer(conn, key, template.live_version) if template and template.live_version else None
             if not (template or document):
                 refusal = f"there is no template {name}{did_you_mean(key, [*templates, *alongside])}"
             elif (template and template.secret_fields) or (document and document.secret_fields):
                 refusal = f"{name} holds secrets or once did, so it cannot be a follow-up"
             elif template and template.archived_at:
                 refusal = f"the follow-up {name} is archived; restore it, or take it off the timeline"
-            elif document:
+            elif document and not (live and live.document == document):
                 # Its own candidate checks it against this one's events.
                 continue
-            elif template and template.live_version:
-                yield key, load_renderer(conn, key, template.live_version)
+            elif live:
+                yield key, live
                 continue
             else:
                 refusal = f"the follow-up {name} has never been published; publish it first"
