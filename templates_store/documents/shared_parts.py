@@ -9,7 +9,7 @@ from templates_store.base import clock
 from templates_store.base.models import SharedPart
 from templates_store.base.orm import Json, upsert
 
-Kind = Literal["layout", "phrase", "block", "block sources"]
+Kind = Literal["layout", "phrase", "block", "block sources", "import mark"]
 
 
 def read_parts(conn: Connection, kind: Kind) -> dict[str, Json]:

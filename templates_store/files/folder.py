@@ -1,14 +1,14 @@
-"""Reads and writes templates, layouts, blocks, phrases and brands as a folder of TOML files."""
+"""Reads and writes templates, layouts, blocks, phrases, brands and categories as a folder of TOML files."""
 
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from sqlalchemy import Connection
 
 from templates_store.base.errors import Invalid, Problem
@@ -17,22 +17,29 @@ from templates_store.base.orm import Json
 from templates_store.documents.blocks import Block
 from templates_store.documents.brand import Brand
 from templates_store.documents.brand_records import list_drafts, load_brands
+from templates_store.documents.categories import CategorySettings
 from templates_store.documents.content import Part
 from templates_store.documents.document import Document, checked_key
 from templates_store.documents.layouts import Layout
 from templates_store.documents.locales import normal_locale
 from templates_store.documents.phrases import Phrase
 from templates_store.documents.shared import BUILT_INS, SharedChange, load_shared
-from templates_store.files.toml_text import dump_toml, line_of_key
+from templates_store.files.images import Files, localised, referenced_paths
+from templates_store.files.toml_text import FORMAT, dump_toml, line_of_key
 from templates_store.store.drafts import list_templates
 from templates_store.store.versions import get_version
 
-FORMAT = 1
 FILE_LIMIT = 20 * 2**20
+FOLDER_LIMIT = 512 * 2**20
+BODY_LIMIT = 64 * 2**20
+"""Of an import over the API, with its images in base64."""
+MOST_FILES = 10_000
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def export_files(conn: Connection, *, live: bool) -> dict[str, str]:
+def export_files(
+    conn: Connection, *, live: bool, categories: Mapping[str, CategorySettings] | None = None
+) -> dict[str, str]:
     """The text of each file, by its path in the folder. Built-in layouts and phrases are left out."""
     shared, tables = load_shared(conn), dict[str, Json]()
     for template in list_templates(conn):
@@ -54,6 +61,11 @@ def export_files(conn: Connection, *, live: bool) -> dict[str, str]:
         brand = brands.worn(key).brand
         if (key, brand) != (DEFAULT_BRAND, BUILT_INS.brand):
             tables["brand" if key == DEFAULT_BRAND else f"brands/{key}"] = brand.stored()
+    if categories:
+        # Without the defaults, so that a file lifts an opt-in only where somebody has written that.
+        tables["categories"] = {
+            "categories": {key: each.model_dump(exclude_defaults=True) for key, each in categories.items()}
+        }
     return {f"{name}.toml": dump_toml({"schema": FORMAT} | table) for name, table in tables.items()}
 
 
@@ -123,6 +135,9 @@ class Folder:
     brands: dict[str, Brand] = field(default_factory=dict)
     brand_files: dict[str, File] = field(default_factory=dict)
     parts: list[Layout | Phrase | Block] = field(default_factory=list)
+    categories: dict[str, CategorySettings] = field(default_factory=dict)
+    category_file: File | None = None
+    image_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def change(self) -> SharedChange:
@@ -133,14 +148,39 @@ class _Phrases(Part):
     phrases: dict[str, Json] = {}
 
 
-def read_folder(path: Path) -> Folder:
-    """Reads a folder. The first bad file raises an error that names it and the line."""
-    folder = Folder()
-    found = sorted(each for each in path.rglob("*.toml") if not _is_hidden(each.relative_to(path)))
+class _Categories(Part):
+    categories: dict[Annotated[str, AfterValidator(checked_key)], CategorySettings] = Field({}, max_length=1000)
+
+
+class _ImageNames(Part):
+    names: dict[str, str] = {}
+
+
+def read_files(path: Path) -> Files:
+    """Reads a folder's TOML files, and the images that they show."""
+    names = (each.relative_to(path) for each in path.rglob("*.toml"))
+    found = sorted(each.as_posix() for each in names if not _is_hidden(each))
     if not found:
         raise Invalid(f"{path} holds no .toml files.")
-    for each in found:
-        _add(folder, _read(each, each.relative_to(path).as_posix()))
+    if len(found) > MOST_FILES:
+        raise Invalid(f"{path} holds {len(found):,} .toml files, and the limit is {MOST_FILES:,}.")
+    try:
+        _check_sizes(path, found)
+        texts = {name: _text(path, name) for name in found}
+        shown = [name for name in referenced_paths(texts) if (path / name).exists()]
+        _check_sizes(path, [*found, *shown])
+        return Files(texts, {name: (path / name).read_bytes() for name in shown})
+    except OSError as error:
+        raise Invalid(f"{Path(error.filename or path).relative_to(path).as_posix()}: {error.strerror}") from None
+
+
+def parse_files(files: Files, public_url: str) -> Folder:
+    """The first bad file raises an error that names it and the line."""
+    folder = Folder()
+    for name, text in sorted(files.texts.items()):
+        if len(text) > FILE_LIMIT:
+            raise Invalid(f"{name} is over the limit of 20 MB.")
+        _add(folder, File(name, localised(text, public_url)))
     return folder
 
 
@@ -148,16 +188,20 @@ def _is_hidden(path: Path) -> bool:
     return any(part.startswith(".") for part in path.parts)
 
 
-def _read(path: Path, name: str) -> File:
+def _check_sizes(path: Path, names: list[str]) -> None:
+    sizes = {name: (path / name).stat().st_size for name in names}
+    if large := [name for name, size in sizes.items() if size > FILE_LIMIT]:
+        raise Invalid(f"{large[0]} is over the limit of 20 MB.")
+    if sum(sizes.values()) > FOLDER_LIMIT:
+        raise Invalid(f"The files in {path} are over the limit of {FOLDER_LIMIT // 2**20} MB in all.")
+
+
+def _text(path: Path, name: str) -> str:
     try:
-        if path.stat().st_size > FILE_LIMIT:
-            raise Invalid(f"{name} is over the limit of 20 MB.")
-        return File(name, path.read_text("utf-8-sig"))
+        return (path / name).read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Invalid(f"{name}, line {line}: the file is not UTF-8; save it as UTF-8") from None
-    except OSError as error:
-        raise Invalid(f"{name}: {error.strerror}") from None
 
 
 def _add(folder: Folder, file: File) -> None:
@@ -175,9 +219,14 @@ def _add(folder: Folder, file: File) -> None:
     elif file.name == "phrases.toml":
         for name, values in file.parsed(_Phrases, file.table()).phrases.items():
             folder.parts.append(file.parsed(Phrase, values | {"key": name}, ("phrases", name)))
+    elif file.name == "categories.toml":
+        folder.categories, folder.category_file = file.parsed(_Categories, file.table()).categories, file
+    elif file.name == "images.toml":
+        folder.image_names = file.parsed(_ImageNames, file.table()).names
     else:
         raise Invalid(
-            f"{file.name}: files go in templates/, layouts/, blocks/ or brands/, or are phrases.toml or brand.toml"
+            f"{file.name}: files go in templates/, layouts/, blocks/ or brands/, "
+            "or are phrases.toml, brand.toml, categories.toml or images.toml"
         )
 
 

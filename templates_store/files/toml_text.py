@@ -11,6 +11,8 @@ from tomlkit.items import String, StringType, Trivia
 
 from templates_store.base.orm import Json
 
+FORMAT = 1
+"""What each file gives as its `schema`."""
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _KEY = r"""(?:[\w-]+|"[^"\n]*"|'[^'\n]*')"""
 _STATEMENT = re.compile(

@@ -1,4 +1,4 @@
-"""Imports a folder of template files: all of it, or nothing."""
+"""Checks and saves the templates, shared parts and brands of a folder of files."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,6 @@ from pipeline.authoring.publishing.shared_changes import SharedRelease
 from pipeline.base import clock
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
-from pipeline.runtime.service import Service
 from templates_store.base.errors import BrokenTemplate, Invalid
 from templates_store.base.models import DEFAULT_BRAND, Template
 from templates_store.documents.brand import Brand
@@ -34,9 +33,11 @@ class Imported:
     """The templates whose experiments it has ended."""
 
 
-def import_folder(service: Service, folder: Folder, actor: str, *, publish: bool, force: bool = False) -> Imported:
-    """Imports with an admin's rights, as the command line has. What is unchanged is left alone."""
-    with service.db.read() as conn:
+class FolderRelease:
+    """A folder with the publishing that follows from it, under an admin's rights. What is unchanged is left alone."""
+
+    def __init__(self, conn: Connection, folder: Folder, *, publish: bool, force: bool) -> None:
+        self._folder, self._publish, self._force = folder, publish, force
         before, known = load_shared(conn), {template.key: template for template in list_templates(conn)}
         change = folder.change.without_unchanged(before)
         shared = change.applied_to(before)
@@ -44,34 +45,39 @@ def import_folder(service: Service, folder: Folder, actor: str, *, publish: bool
         _check_blocks(folder, shared)
         wanted = {key: each.document for key, each in folder.templates.items() if publish and not each.archived}
         wanted = {key: each for key, each in wanted.items() if not _is_old_side(conn, known.get(key), each)}
-        new_brands = _new_brands(conn, folder, publish)
-        brand_release = BrandRelease(conn, new_brands if publish else {}, leave_out=wanted)
-        brands = brand_release.before.after(brand_release.changes)
+        self._known, self._new_brands = known, _new_brands(conn, folder, publish)
+        self._brands = BrandRelease(conn, self._new_brands if publish else {}, leave_out=wanted)
+        brands = self._brands.before.after(self._brands.changes)
         candidates = [
             Candidate(conn, key, known.get(key), "draft", each, shared, brands) for key, each in wanted.items()
         ]
         # One that stays as it is has still to render in the new brands.
-        checked = [candidate for candidate in candidates if brand_release.changes or not candidate.is_live_already]
-        candidates = [candidate for candidate in candidates if not candidate.is_live_already]
-        release = SharedRelease(conn, change, leave_out=wanted if publish else known)
-    for candidate in checked:
-        if problems := candidate.run().blocking(force):
-            raise folder.templates[candidate.key].refusal(problems[0])
-    release.require_passing()
-    brand_release.require_passing()
-    with service.db.write() as conn:
-        brand_release.write(conn, actor, as_admin=True)
-        for key, brand in new_brands.items() if not publish else ():
+        self._checked = [each for each in candidates if self._brands.changes or not each.is_live_already]
+        self._candidates = [each for each in candidates if not each.is_live_already]
+        self._shared = SharedRelease(conn, change, leave_out=wanted if publish else known)
+
+    def require_passing(self) -> None:
+        for candidate in self._checked:
+            if problems := candidate.run().blocking(self._force):
+                raise self._folder.templates[candidate.key].refusal(problems[0])
+        self._shared.require_passing()
+        self._brands.require_passing()
+
+    def write(self, conn: Connection, actor: str) -> Imported:
+        known, candidates = self._known, self._candidates
+        self._brands.write(conn, actor, as_admin=True)
+        for key, brand in self._new_brands.items() if not self._publish else ():
             save_brand_draft(conn, key, brand, actor)
-        release.write(conn, actor, as_admin=True)
-        revisions = {key: _save(conn, key, each, known.get(key), actor) for key, each in folder.templates.items()}
+        self._shared.write(conn, actor, as_admin=True)
+        revisions = {key: _save(conn, key, each, known.get(key), actor) for key, each in self._folder.templates.items()}
         for candidate in candidates:
             candidate.revision = revisions[candidate.key] or candidate.revision
-            candidate.make_live(conn, actor, NOTE, as_admin=True, force=force)
-    published = sorted({candidate.key for candidate in (*candidates, *release.candidates)})
-    ended = [each.key for each in candidates if each.key in known and known[each.key].split]
-    names = [*("the brand" if key == DEFAULT_BRAND else f"the brand {key}" for key in new_brands), *change.names()]
-    return Imported([key for key, revision in revisions.items() if revision], names, published, ended)
+            candidate.make_live(conn, actor, NOTE, as_admin=True, force=self._force)
+        published = sorted({candidate.key for candidate in (*candidates, *self._shared.candidates)})
+        ended = [each.key for each in candidates if each.key in known and known[each.key].split]
+        names = ["the brand" if key == DEFAULT_BRAND else f"the brand {key}" for key in self._new_brands]
+        drafts = [key for key, revision in revisions.items() if revision]
+        return Imported(drafts, [*names, *self._shared.change.names()], published, ended)
 
 
 def _is_old_side(conn: Connection, template: Template | None, document: Document) -> bool:

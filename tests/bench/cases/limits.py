@@ -15,7 +15,7 @@ from openpyxl import Workbook
 
 from pipeline.imports.sheets import open_sheet
 from templates_store.base.errors import Invalid, UserError
-from templates_store.files.folder import read_folder
+from templates_store.files.folder import parse_files, read_files
 from templates_store.translations import xlsx
 from tests.caller import email
 from tests.site import Site
@@ -107,7 +107,7 @@ def template_file_bytes(site, size):
     folder = Path(site.settings["data_dir"], "files")
     (folder / "templates").mkdir(parents=True, exist_ok=True)
     (folder / "templates" / "big.toml").write_text(text.ljust(size, "-"))
-    read_folder(folder)
+    parse_files(read_files(folder), "https://example.com")
 
 
 def bounce_mail_bytes(site, size):

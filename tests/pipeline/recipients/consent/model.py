@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import count
 
 EVERYTHING = "*"
+OPT_IN = "offers"
+"""The category that needs a yes. Its mail is also the one that belongs to a thread."""
 
 
 @dataclass(eq=False)
@@ -14,6 +16,8 @@ class Person:
     addresses: set = field(default_factory=set)
     """All that they have ever had."""
     refused: set = field(default_factory=set)
+    has_opted_in: bool = False
+    has_muted: bool = False
     spoke_at: dict = field(default_factory=dict)
     """When they last made a choice themselves, by address and category."""
 
@@ -47,6 +51,8 @@ class Model:
         """A category of None is mandatory mail."""
         if category is None:
             return not self.suppressions[address] - {"opt_out"}
+        if category == OPT_IN and (person.has_muted or not person.has_opted_in):
+            return False
         return not self.suppressions[address] and not self.refusals(person, address) & {category, EVERYTHING}
 
     def give_address(self, id, address):
@@ -64,18 +70,27 @@ class Model:
             self.people[id].refused.update(*(other.refused for other in others))
 
     def unsubscribe(self, person, category, addresses=()):
-        person.refused.add(category)
+        self.refuse(person, category)
         for address in {person.address, *addresses}:
             self.unsubscribed_at[address, category] = person.spoke_at[address, category] = next(self._ticks)
 
-    def say_yes(self, person, category):
+    def refuse(self, person, category):
+        person.refused.add(category)
+        if category == OPT_IN:
+            person.has_opted_in = False
+
+    def say_yes(self, person, category, is_express=True):
+        """Taking back a no is not yet a yes to an opt-in category."""
         person.refused.discard(category)
+        if category == OPT_IN:
+            person.has_opted_in = is_express
         person.spoke_at[person.address, category] = next(self._ticks)
 
     def merge(self, kept, merged):
         kept.refused |= self.refusals(merged)
         if merged.address != kept.address and self.suppressions[merged.address] & {"opt_out", "complaint"}:
             kept.refused.add(EVERYTHING)
+        kept.has_muted |= merged.has_muted
         kept.addresses |= merged.addresses
         self.people = {id: kept if person is merged else person for id, person in self.people.items()}
 

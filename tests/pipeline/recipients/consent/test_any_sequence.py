@@ -18,7 +18,7 @@ from pipeline.tracking import receipts
 from tests.caller import email
 from tests.commands import zvonek
 from tests.fakes.sendgrid import HARD, told
-from tests.pipeline.recipients.consent.model import EVERYTHING, Model, Person
+from tests.pipeline.recipients.consent.model import EVERYTHING, OPT_IN, Model, Person
 from tests.pipeline.support.pages import tables_holding
 
 # Few of each, so that ids and addresses meet often.
@@ -26,6 +26,7 @@ IDS, ADDRESSES, CATEGORIES = st.sampled_from("abcd"), st.sampled_from("xyz"), st
 PICK = st.integers(0, 11)
 TEMPLATES = {"news": "news", "offers": "offers", "later": "news", "receipt": None}
 """The category of each. `receipt` is mandatory, and `later` waits an hour."""
+THREAD = "thread"
 RECEIPTS = {"hard_bounce": ("bounce", HARD), "complaint": ("spamreport", {}), "opt_out": ("unsubscribe", {})}
 REPORTS = st.sampled_from([["opt_out", "hard_bounce"], ["hard_bounce"], ["complaint"], ["opt_out"]])
 # Shrinking would replay thousands of steps. Hypothesis prints the steps of a failure all the same.
@@ -61,6 +62,8 @@ class Consent(RuleBasedStateMachine):
         super().__init__()
         self.site, self.sendgrid, self.clock, self.visitor = site, sendgrid, clock, site.app.test_client()
         self.model, self.sent, self.merged_into, self.run = Model(), [], {}, next(_runs)
+        self.probe = "news"
+        """What the invariant sends next. A step that bears on yeses or mutes makes it the offer."""
 
     def id(self, letter):
         """The runs share a database, and each has names of its own."""
@@ -93,7 +96,7 @@ class Consent(RuleBasedStateMachine):
 
     def send_to_everybody(self, template):
         if people := self.model.living:
-            self.site.post(template, *self.model.people)
+            self.site.post(template, *self.model.people, **({} if template == "news" else {"topic": THREAD}))
             expected = [each.id for each in people if self.model.may_get(each, each.address, TEMPLATES[template])]
             got = [each.person.id for each in self.deliver() if each.mail.subject.startswith(template)]
             assert sorted(got) == sorted(expected)
@@ -102,6 +105,8 @@ class Consent(RuleBasedStateMachine):
     def begin_with_twins(self):
         for id, address in ("ax", "bx", "cy"):
             self.app_saves(id, address)
+        for number in (0, 2):
+            self.app_patches(number, OPT_IN, True)
 
     @step(id=IDS, address=ADDRESSES)
     def app_saves(self, id, address):
@@ -121,11 +126,18 @@ class Consent(RuleBasedStateMachine):
         self.clock.shift(timedelta(hours=1))
         self.send_to_everybody(template)
 
-    @step(number=PICK, category=CATEGORIES, wanted=st.sampled_from([True, None, False]))
+    @step(number=PICK, category=CATEGORIES | st.just(THREAD), wanted=st.sampled_from([True, None, False]))
     def app_patches(self, number, category, wanted):
         if person := self.pick(self.model.living, number):
-            self.site.ok("PATCH", f"/recipients/{person.id}/preferences", {"choices": {category: {"email": wanted}}})
-            person.refused.add(category) if wanted is False else self.model.say_yes(person, category)
+            patch = {"muted": {THREAD: wanted}} if category == THREAD else {"choices": {category: {"email": wanted}}}
+            self.site.ok("PATCH", f"/recipients/{person.id}/preferences", patch)
+            self.probe = "news" if category == "news" else "offers"
+            if category == THREAD:
+                person.has_muted = bool(wanted)
+            elif wanted is False:
+                self.model.refuse(person, category)
+            else:
+                self.model.say_yes(person, category, is_express=bool(wanted))
 
     @step(number=PICK)
     def person_clicks_unsubscribe(self, number):
@@ -138,7 +150,8 @@ class Consent(RuleBasedStateMachine):
     def person_flips_a_switch(self, number, category):
         if person := self.pick(self.model.living, number):
             url = self.site.ok("GET", f"/recipients/{person.id}/preferences")["preferences_url"]
-            is_off = category in self.model.refusals(person)
+            is_off = category in self.model.refusals(person) or (category == OPT_IN and not person.has_opted_in)
+            self.probe = "news" if category == "news" else "offers"
             form = {"action": "save", "on" if is_off else "was_on": f"{category}:email"}
             assert self.visitor.post(url, data=form).status_code == 200
             self.model.say_yes(person, category) if is_off else self.model.unsubscribe(person, category)
@@ -195,6 +208,8 @@ class Consent(RuleBasedStateMachine):
             self.site.ok("POST", f"/recipients/{kept.id}/merge", {"from": merged.id})
             self.model.merge(kept, merged)
             self.merged_into[merged] = kept
+            if (merged.has_opted_in, merged.has_muted) != (kept.has_opted_in, False):
+                self.probe = "offers"
 
     @step(number=PICK)
     def app_erases(self, number):
@@ -219,8 +234,9 @@ class Consent(RuleBasedStateMachine):
         getattr(self, name)(**arguments)
 
     @invariant()
-    def the_newsletter_reaches_exactly_those_who_may_get_it(self):
-        self.send_to_everybody("news")
+    def optional_mail_reaches_exactly_those_who_may_get_it(self):
+        self.send_to_everybody(self.probe)
+        self.probe = "news"
 
     @invariant()
     def no_erased_address_is_in_clear(self):
@@ -239,6 +255,7 @@ def search(site, sendgrid, clock):
         rules = {"category": category} if category else {"mandatory": True}
         channel = {"channel": "email", "after": "1h" if key == "later" else None}
         site.template(email(key + " {{ recipient.id }}"), key, channels=[channel], **rules)
+    site.ok("PUT", f"/categories/{OPT_IN}", {"opt_in": True})
 
     def run(examples):
         limited = settings(SEARCH, max_examples=examples)
