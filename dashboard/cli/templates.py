@@ -129,7 +129,7 @@ def _planned(report: "ImportReport") -> Iterator[str]:
     headings = {
         "added": ("Would add {}.", ""),
         "changed": ("Would change {}.", "This replaces an edit"),
-        "kept": ("Would keep {}, whose file is as at the last import.", "Edited here"),
+        "kept": ("Would keep {}, whose file has nothing new.", "Edited here"),
         "conflict": ("Conflict in {}, whose file is not the one last imported.", "Edited here"),
         "needs_publish": ("Would leave out {}, which needs --publish.", "Edited here"),
     }

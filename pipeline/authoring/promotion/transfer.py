@@ -70,7 +70,9 @@ def _outcome(compared: Comparison, options: ImportOptions) -> Outcome | None:
     if compared.kind == "category" and not options.publish:
         return "needs_publish"
     if compared.edits and options.keep_edits and compared.name not in options.replace:
-        return "conflict" if compared.is_file_changed else "kept"
+        # A file that is live already has nothing to bring, however far its draft has moved on.
+        is_live = compared.present[0].value == compared.file
+        return "conflict" if compared.is_file_changed and not is_live else "kept"
     is_new = not compared.edits and all(each.value is None for each in compared.present)
     return "added" if is_new else "changed"
 

@@ -80,6 +80,10 @@ def test_a_deploy_keeps_edits_stops_at_a_conflict_and_names_what_it_replaces(sit
     assert "  content.en.email.subject:\n    - By marketing\n    + A2\n" in shown.output
     assert "Would add template/c." in forced.output and "Would publish a.\nWould publish c." in forced.output
 
+    write(tmp_path / "files", templates__a=template("By marketing"))
+    site.draft(email("And more"), "a")
+    assert "Would keep template/a" in run(*DEPLOY, "--dry-run").output
+    write(tmp_path / "files", templates__a=template("A2"))
     assert "did you mean `template/a`" in run(*DEPLOY, "--replace", "templates/a").output
     assert "Replaced an edit of template/a: version 2" in run(*DEPLOY, "--replace", "template/a").output
     assert subject(site, "a") == "A2" and "Half done" in site.api("GET", "/templates/b").text
