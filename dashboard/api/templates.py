@@ -9,6 +9,7 @@ from dashboard.web.context import actor, service
 from pipeline.authoring import publishing
 from templates_store.base.orm import Json
 from templates_store.documents.channels import Channel
+from templates_store.documents.content import DATA, push_data
 from templates_store.documents.document import Document, Locale, parse_document
 from templates_store.engine.sms import measure
 from templates_store.rendering.previews import preview
@@ -56,6 +57,7 @@ class Preview(Output):
     title: str | None = None
     body: str | None = None
     url: str | None = None
+    data: dict[str, str] | None = None
     segments: int | None = None
     encoding: str | None = None
     units: int | None = None
@@ -122,7 +124,7 @@ def preview_template(key: str, body: PreviewOf) -> Response:
     """Render the draft for a made-up recipient
 
     Answers with the `locale` used and the channel's fields: `subject`, `html` and `text`, or `title`, `body` and
-    `url`. An SMS adds `segments`, `encoding`, `units` and its `costly` characters.
+    `url`. A push may add `data`. An SMS adds `segments`, `encoding`, `units` and its `costly` characters.
     """
     with service().db.read() as conn:
         document = parse_document(get_template(conn, key).draft)
@@ -137,4 +139,6 @@ def preview_template(key: str, body: PreviewOf) -> Response:
             brand=body.brand,
         )
     size = vars(measure(shown.fields["body"])) if body.channel == "sms" else {}
-    return jsonify(locale=shown.locale, **shown.fields, **size)
+    fields: Json = {name: text for name, text in shown.fields.items() if not name.startswith(DATA)}
+    fields |= {"data": for_app} if (for_app := push_data(shown.fields)) else {}
+    return jsonify(locale=shown.locale, **fields, **size)

@@ -8,6 +8,7 @@ from pipeline.providers.registry import PROVIDER_SPECS
 from pipeline.providers.spec import Arrival
 from templates_store.base.errors import Problem
 from templates_store.documents.channels import CHANNEL_SPECS
+from templates_store.engine.masking import MASK
 from templates_store.rendering.renderer import Renderer, sample_variables
 
 
@@ -20,6 +21,12 @@ def arrival_of(settings: Settings, channel: str, fields: dict[str, str]) -> Arri
         if spec.arrival and channel in spec.channels:
             return spec.arrival(settings, fields)
     return Arrival(fields, {})
+
+
+def losses_of(settings: Settings, channel: str, masked: dict[str, str]) -> list[str]:
+    """What a stored message's channel would take from it now. A masked link cannot be judged."""
+    warnings = arrival_of(settings, channel, masked).warnings
+    return [text for field, text in warnings.items() if MASK not in masked.get(field, "")]
 
 
 def arrival_warnings(settings: Settings, renderer: Renderer) -> Iterator[Problem]:

@@ -16,6 +16,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from pipeline.base import clock
 from pipeline.base.claim_barrier import begin_claim
+from pipeline.delivery.badges import Badges
 from pipeline.delivery.channel_state import ChannelState, read_channel_state
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
@@ -227,7 +228,7 @@ def claim(
         in_use = {*busy, *(attempt.provider.name for attempt in attempts)}
         chooser = ProviderChooser(conn, service, channel_state, in_use, now)
         pacer = Pacer(conn, now, busy)
-        destination = _ToProviders(conn, service, chooser, pacer)
+        destination = _ToProviders(conn, service, chooser, pacer, Badges(conn, messages, now))
         moved = Admission(conn, service, channel_state, now, destination).run(messages)
         chooser.save()
         pacer.save()
@@ -243,12 +244,17 @@ def claim(
 class _ToProviders:
     """The destination that chooses each message's provider, and marks the message `sending` under a lease."""
 
-    def __init__(self, conn: Connection, service: Service, chooser: ProviderChooser, pacer: Pacer) -> None:
+    def __init__(
+        self, conn: Connection, service: Service, chooser: ProviderChooser, pacer: Pacer, badges: Badges
+    ) -> None:
         self._conn, self._service, self._chooser, self._pacer = conn, service, chooser, pacer
+        self._badges = badges
         self._chosen: dict[str, Provider] = {}
         self.attempts: list[Attempt] = []
 
     def reserve(self, context: RuleContext) -> bool | Json:
+        if waiting := self._badges.wait(context):
+            return waiting
         provider = self._chooser.choose(context)
         if isinstance(provider, Provider):
             if (gate := gate_of(context, provider)) and (waiting := self._pacer.wait(gate, context)):
@@ -271,5 +277,6 @@ class _ToProviders:
             tracking = MessageTracking(self._service, context)
             values = attempted(context) | tracking.columns(provider, render_input) | {"provider": provider.name}
             changes.append((message, sending | values))
-            self.attempts.append(Attempt(context, provider, message.attempts + 1, render_input, lease_ends, tracking))
+            number, badge = message.attempts + 1, self._badges.count(context)
+            self.attempts.append(Attempt(context, provider, number, render_input, lease_ends, tracking, badge))
         return changes

@@ -37,6 +37,7 @@ class Attempt:
     lease_ends: float
     """On this process's monotonic clock, and never later than in the database."""
     tracking: MessageTracking
+    badge: int | None = None
     outbound: OutboundMessage | None = None
     claimed_at: datetime = field(default_factory=clock.now)
 
@@ -122,6 +123,7 @@ def _outbound_message(attempt: Attempt) -> OutboundMessage:
         unsubscribe_url=None if context.is_mandatory else attempt.render_input.variables["unsubscribe_url"],
         track_opens=tracking.opens and not tracking.is_own,
         track_clicks=tracking.clicks and not tracking.is_own,
+        badge=attempt.badge,
         device=context.device.target if context.device else None,
     )
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from templates_store.base.errors import Problem
 from templates_store.base.orm import Json
+from templates_store.documents.content import DATA
 from templates_store.documents.document import Document
 from templates_store.documents.shared import Shared
 from templates_store.engine.required_fields import Path
 from templates_store.engine.tags import TAG
-from templates_store.rendering.compiling import WRITTEN_FIELDS
+from templates_store.rendering.compiling import sources_of
 
 MOST_NAMES = 2000
 
@@ -19,8 +20,8 @@ def written_fields(document: Document) -> Iterator[tuple[str, str, str, str]]:
     """Yields the locale, channel, field name and source of every field."""
     for locale, channel, part in document.parts():
         for prefix, written in (("", part), ("digest ", part.digest)):
-            for name in WRITTEN_FIELDS:
-                if source := getattr(written, name, None):
+            for name, source in sources_of(written).items():
+                if source:
                     yield locale, channel, prefix + name, source
 
 
@@ -30,7 +31,11 @@ def rewritten(document: Document, change: Callable[[str, str, str, str], str]) -
     parts = {(locale, str(channel)): part for locale, channel, part in copy.parts()}
     for locale, channel, field, source in written_fields(document):
         part, name = parts[locale, channel], field.removeprefix("digest ")
-        setattr(part if name == field else part.digest, name, change(locale, channel, field, source))
+        written: Any = part if name == field else part.digest
+        if name.startswith(DATA):
+            written.data[name.removeprefix(DATA)] = change(locale, channel, field, source)
+        else:
+            setattr(written, name, change(locale, channel, field, source))
     return copy
 
 

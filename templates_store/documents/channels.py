@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from templates_store.documents.content import ChannelContent, Chat, Email, Notification, Sms
+from templates_store.documents.content import ChannelContent, Chat, Email, Notification, Push, Sms
 
 AddressKind = Literal["email", "phone", "device", "inbox"]
 """Screens list the channels in this order."""
@@ -34,7 +34,7 @@ class ChannelSpec:
 
 _SPECS = [
     ChannelSpec("inapp", "In-app", "bell", Notification, "inbox", digest_length=20_000),
-    ChannelSpec("push", "Push", "smartphone", Notification, "device"),
+    ChannelSpec("push", "Push", "smartphone", Push, "device"),
     ChannelSpec("email", "E-mail", "mail", Email, "email"),
     # Two segments of plain text.
     ChannelSpec("sms", "SMS", "message-square", Sms, "phone", digest_length=306),

@@ -2,7 +2,7 @@
 
 import re
 from email.utils import getaddresses
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from email_validator import validate_email
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -11,6 +11,8 @@ FIELD_LIMIT = 1024 * 1024
 BODY_TAG = re.compile(r"<body\b[^<>]*+>", re.IGNORECASE)
 DATA = "data."
 """A push's data is compiled and rendered as fields whose names start with this."""
+MOST_DATA = 20
+RESERVED_DATA = "id|url|zvonek|from|aps|notification|message_type|collapse_key|fcm_options|google.*|gcm.*"
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 
 
@@ -94,9 +96,39 @@ class NotificationDigest(Part):
 
 
 class Notification(NotificationDigest):
-    """The content of a push notification or an inbox item."""
+    """The content of an inbox item."""
 
     digest: NotificationDigest | None = None
+
+
+def _checked_data_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,49}", name):
+        raise ValueError("a name starts with a letter, and has up to 50 letters, digits, dashes and underscores")
+    if re.fullmatch(RESERVED_DATA, name):
+        raise ValueError(f"the name {name} is taken by Zvonek or by the push services")
+    return name
+
+
+class PushDigest(NotificationDigest):
+    data: dict[Annotated[str, AfterValidator(_checked_data_name)], Source] | None = Field(None, max_length=MOST_DATA)
+
+    def with_data_of(self, source: "PushDigest | None") -> Self:
+        return self.model_copy(update={"data": ((source and source.data) or {}) | (self.data or {})})
+
+
+class Push(PushDigest):
+    """The content of a push notification. `data` is for the app, and `badge` shows the inbox's unread count."""
+
+    badge: bool | None = None
+    digest: PushDigest | None = None
+
+    def completed(self, source: "Push | None") -> "Push":
+        """With the source locale's data and badge where it sets none, since they are not translated."""
+        if source is None:
+            return self
+        badge = source.badge if self.badge is None else self.badge
+        digest = self.digest and self.digest.with_data_of(source.digest)
+        return self.with_data_of(source).model_copy(update={"badge": badge, "digest": digest})
 
 
 class ChatDigest(Part):
@@ -115,4 +147,4 @@ def push_data(fields: dict[str, str]) -> dict[str, str]:
     return {name.removeprefix(DATA): text for name, text in fields.items() if name.startswith(DATA)}
 
 
-ChannelContent = Email | Sms | Notification | Chat
+ChannelContent = Email | Sms | Notification | Push | Chat

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from templates_store.base.errors import BrokenTemplate, Problem
 from templates_store.base.spelling import did_you_mean
 from templates_store.documents.blocks import Block
-from templates_store.documents.content import ChannelContent, Email, EmailDigest, has_tags
+from templates_store.documents.content import DATA, ChannelContent, Email, EmailDigest, Part, Push, has_tags
 from templates_store.documents.document import Content, Document
 from templates_store.documents.layouts import Layout
 from templates_store.documents.phrases import Phrase
@@ -24,6 +24,12 @@ from templates_store.rendering.mailboxes import check_mailbox
 WRITTEN_FIELDS = ("subject", "preheader", "title", "body", "text", "url")
 
 
+def sources_of(written: Part | None) -> dict[str, str]:
+    """The Jinja texts of a message or its digest, by field."""
+    fields = {name: source for name in WRITTEN_FIELDS if (source := getattr(written, name, None)) is not None}
+    return fields | {DATA + name: source for name, source in (getattr(written, "data", None) or {}).items()}
+
+
 class CompiledPart(BaseModel):
     """One locale on one channel. An e-mail's fields are `subject`, `html` and `text` or `derived_text`."""
 
@@ -31,6 +37,7 @@ class CompiledPart(BaseModel):
     digest: dict[str, str] | None = None
     sender: str | None = None
     reply_to: str | None = None
+    badge: bool | None = None
     origins: dict[str, dict[int, TagOrigin]] = {}
     """For `body` and `digest body`: where each line of the HTML was written, if not on that same line."""
 
@@ -119,11 +126,14 @@ class Compiler:
     def add(self, locale: str, channel: str, part: ChannelContent) -> None:
         if isinstance(part, Email):
             part = self._document.completed(part)
+        elif isinstance(part, Push):
+            part = part.completed(getattr(self._document.source, channel))
         with located(locale, channel, "layout"):
             layout = layout_of(part, self._shared) if isinstance(part, Email) else None
         compiled = CompiledPart(
             fields={}, sender=getattr(part, "sender", None), reply_to=getattr(part, "reply_to", None)
         )
+        compiled.badge = getattr(part, "badge", None)
         for name, mailbox in (("from", compiled.sender), ("reply_to", compiled.reply_to)):
             if mailbox and has_tags(mailbox):
                 with located(locale, channel, name):
@@ -131,7 +141,7 @@ class Compiler:
         for prefix, written in (("", part), ("digest ", part.digest)):
             if written is None:
                 continue
-            fields = {name: source for name in WRITTEN_FIELDS if (source := getattr(written, name, None)) is not None}
+            fields = sources_of(written)
             for name, source in fields.items():
                 with located(locale, channel, prefix + name):
                     check_comments(source)

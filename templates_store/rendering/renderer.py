@@ -46,7 +46,7 @@ _LOWER_CASE, _BLANKS = bytes(range(256)).lower(), bytes(range(0x21))
 class Rendered:
     locale: str
     fields: dict[str, str]
-    """E-mail: `subject`, `html`, `text`, maybe `preheader`. SMS: `body`. Push, in-app: `title`, `body`, maybe `url`."""
+    """E-mail: `subject`, `html`, `text`, maybe `preheader`. Others: `body`, maybe `title`, `url` and `data.<name>`."""
     sender: str | None = None
     """Of an e-mail or an SMS. None leaves it to the provider's settings."""
     reply_to: str | None = None
@@ -95,6 +95,10 @@ class Renderer:
         if part := self.compiled.parts.get(channel, {}).get(locale):
             return part
         raise BrokenTemplate(Problem("the template has no content for this channel", None, locale, channel))
+
+    def shows_badge(self, channel: str, wanted: str | None) -> bool:
+        part = self.compiled.parts.get(channel, {}).get(self.locale_for(channel, wanted))
+        return bool(part and part.badge)
 
     def render(self, channel: str, locale: str | None, variables: Mapping[str, Any]) -> Rendered:
         """Renders a channel.

@@ -99,11 +99,17 @@ def with_translations(draft: Json, locale: str, texts: Mapping[str, str]) -> Jso
         target = draft["content"].setdefault(spelled.get(locale, locale), {})
         for parent in parents:
             source = source[parent]
-            target = target.setdefault(parent, deepcopy(source))
+            target = target.setdefault(parent, _to_translate(source))
         target[field] = text
         if name == "email.body" and target.get("format") != source.get("format"):
             target.update(format=source.get("format"), layout=source.get("layout"))
     return draft
+
+
+def _to_translate(part: Json) -> Json:
+    """A copy without what every locale takes from the source, and would otherwise keep when the source changes."""
+    own = {name: value for name, value in part.items() if name not in ("data", "badge")}
+    return own | ({"digest": _to_translate(own["digest"])} if own.get("digest") else {})
 
 
 def without_translation(draft: Json, locales: Iterable[str], unit: str) -> Json:

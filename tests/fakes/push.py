@@ -179,9 +179,16 @@ class FakeFcm(_PushFake):
         content = message["notification"] | message["data"]
         if not all(isinstance(value, str) for value in content.values()):
             return fcm_refusal(400, "INVALID_ARGUMENT", field="message.data")
+        if any(name in ("from", "message_type") or name.startswith(("google", "gcm")) for name in message["data"]):
+            return fcm_refusal(400, "INVALID_ARGUMENT", "Invalid data payload key")
         if len(json.dumps(content, ensure_ascii=False).encode()) > 4096:
             return fcm_refusal(400, "INVALID_ARGUMENT", "Message is too big")
         android = message["android"]
         life = {"ttl": int(android["ttl"].removesuffix("s")), "is_urgent": android.get("priority") == "high"}
+        badge = message["apns"].get("payload", {}).get("aps", {}).get("badge")
+        if badge != android.get("notification", {}).get("notification_count") or not isinstance(badge, int | None):
+            return fcm_refusal(400, "INVALID_ARGUMENT", field="message.apns.payload")
+        data = {name: content.pop(name) for name in message["data"].keys() - {"id", "url"}}
+        content |= ({"data": data} if data else {}) | ({} if badge is None else {"badge": badge})
         push = SimpleNamespace(to=message["token"], **life, **content)
         return self.take(push, Reply(200, {"name": f"projects/shop/messages/{content['id']}"}))

@@ -12,6 +12,7 @@ from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, service
 from dashboard.web.headers import sandboxed
+from pipeline.authoring.arrivals import losses_of
 from pipeline.messages.attachments import attachments_of
 from pipeline.messages.lookup import MessageFilter, get_message, list_messages, message_history
 from pipeline.models.messages import Message
@@ -97,6 +98,7 @@ def _about(conn: Connection, message: Message) -> Json:
     outlook = outlooks(conn, service(), person, message.template_key, topic).get(message.channel) if person else None
     # The members of a digest that was sent again are those of the original.
     held = MessageFilter(digest=(message.digest or {}).get("original", message.id))
+    content = readable_content(conn, service(), message)
     return {
         "person": person,
         "fate": fate,
@@ -106,7 +108,8 @@ def _about(conn: Connection, message: Message) -> Json:
         "reach": reach_on(conn, service(), person, message.channel) if person else None,
         "history": message_history(conn, message),
         "names": template_names(conn),
-        "content": readable_content(conn, service(), message),
+        "content": content,
+        "losses": losses_of(service().settings, message.channel, content.fields) if content else [],
         "attachments": attachments_of(conn, message),
         "members": None if message.event_id else list_messages(conn, held, None, 20),
         "held": held,

@@ -42,6 +42,7 @@ def send_test(
         to,
         rendered.fields,
         mandatory=document.mandatory,
+        badge=1 if renderer.shows_badge(to.channel, locale) else None,
         sender=rendered.sender,
         reply_to=rendered.reply_to,
         unsubscribe_url=None if document.mandatory else links["unsubscribe_url"],

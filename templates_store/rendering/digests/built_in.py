@@ -9,7 +9,7 @@ from templates_store.base.errors import BrokenTemplate, Problem
 from templates_store.base.orm import Json
 from templates_store.documents.brand import Brand
 from templates_store.documents.channels import CHANNEL_SPECS
-from templates_store.documents.content import split_mailbox
+from templates_store.documents.content import DATA, split_mailbox
 from templates_store.rendering.digests.entries import MOST_BYTES, DigestEntry, Scale, Shown, entry_of
 from templates_store.rendering.digests.frame import Frame
 from templates_store.rendering.digests.words import DigestWords, shortened
@@ -131,6 +131,8 @@ class BuiltInDigest:
         fields = {"title": heading} | ({"url": min(urls)} if len(urls) == 1 and min(urls) else {})
         lines = [": ".join(filter(None, (each.get("title"), each["body"]))) for each in messages]
         if self.channel == "push":
+            data = {name: text for name, text in messages[0].items() if name.startswith(DATA)}
+            fields |= {name: text for name, text in data.items() if all(each.get(name) == text for each in messages)}
             return fields | {"body": self._listed([" ".join(line.split()) for line in lines], most, words)}
         # An inbox or a chat has room for every message, and for its link where they lead to different places.
         share = most // len(lines) - 3
@@ -148,7 +150,7 @@ class BuiltInDigest:
         for stand_in, link in self._stand_ins.items():
             fields = {name: text.replace(link, stand_in) for name, text in fields.items()}
         # One character over is enough to know that a text does not fit.
-        return {name: text if name == "url" else text.strip()[: most + 1] for name, text in fields.items()}
+        return {name: text.strip()[: most + 1] if name in ("title", "body") else text for name, text in fields.items()}
 
     def _listed(self, lines: list[str], most: int, words: DigestWords) -> str:
         """As many whole lines as fit, and how many are left. Only a first line that is too long by itself is cut."""

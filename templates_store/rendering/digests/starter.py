@@ -34,9 +34,10 @@ def starter_digest(channel: str, part: ChannelContent, locale: str) -> Json:
     if isinstance(part, Sms):
         return {"body": f"{heading}:{{% for {item} in {listed} %}}\n{line}{{% endfor %}}{ending}"}
     lines = f"{{% for {item} in {listed} %}}{{% if not loop.first %}}\n{{% endif %}}{line}{{% endfor %}}"
-    # A link that differs by event has no place in a digest.
+    # A link or data that differs by event has no place in a digest.
+    data = {name: text for name, text in (getattr(part, "data", None) or {}).items() if _for_item(text, item) == text}
     url = {"url": part.url} if part.url and _for_item(part.url, item) == part.url else {}
-    return {"title": heading, "body": lines + ending, **url}
+    return {"title": heading, "body": lines + ending, **url, **({"data": data} if data else {})}
 
 
 def _mail_body(email: Email, heading: str, item: str, words: DigestWords) -> str:

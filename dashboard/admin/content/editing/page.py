@@ -16,7 +16,7 @@ from templates_store.base.orm import Json
 from templates_store.documents.blocks import load_blocks
 from templates_store.documents.brand_records import get_brand
 from templates_store.documents.channels import CHANNEL_SPECS, ChannelSpec
-from templates_store.documents.content import Email
+from templates_store.documents.content import MOST_DATA, RESERVED_DATA, Email
 from templates_store.documents.layouts import DEFAULT, list_layouts
 from templates_store.documents.phrases import Phrase, list_phrases
 from templates_store.store.approvals import find_request
@@ -94,6 +94,7 @@ def common_data(conn: Connection, locale: str) -> Json:
         "channels": {spec.name: _channel(spec) for spec in CHANNEL_SPECS.values()},
         # The page's JSON sorts keys, so the order travels as a list.
         "channelOrder": list(CHANNEL_SPECS),
+        "pushData": {"most": MOST_DATA, "reserved": RESERVED_DATA},
         "words": {"fields": FIELDS, "states": words.STATES},
         "phrases": [_phrase(each, locale) for each in list_phrases(conn)],
         "blocks": {key: block.name for key, block in load_blocks(conn).items()},

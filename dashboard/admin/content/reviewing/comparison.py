@@ -1,6 +1,6 @@
 """Compares two states of a template: its rules, its shared parts and each message."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from flask import url_for
@@ -9,10 +9,14 @@ from werkzeug.utils import cached_property
 from dashboard.admin.content.reviewing.diff import Piece, diff
 from dashboard.admin.content.reviewing.words import field_label, rule_texts, shared_texts
 from dashboard.web import wording
+from dashboard.web.context import service
 from dashboard.web.formats import language
+from pipeline.authoring.arrivals import arrival_of
 from pipeline.authoring.publishing.candidates import Source
 from templates_store.base.errors import BrokenTemplate, RunawayTemplate
+from templates_store.base.orm import Json
 from templates_store.documents.brand import Brand
+from templates_store.documents.content import DATA
 from templates_store.documents.document import Document
 from templates_store.documents.locales import normal_locale
 from templates_store.rendering.compiling import Compiled
@@ -30,6 +34,12 @@ class Place(NamedTuple):
     @property
     def label(self) -> str:
         return f"{language(self.locale)} · {wording.CHANNELS[self.channel]}{' digest' if self.is_digest else ''}"
+
+
+def _as_texts(fields: Json) -> dict[str, str]:
+    texts = {name: value for name, value in fields.items() if isinstance(value, str)}
+    texts |= {DATA + name: text for name, text in fields.get("data", {}).items()}
+    return texts | ({"badge": "The unread count" if fields["badge"] else "None"} if "badge" in fields else {})
 
 
 @dataclass
@@ -51,25 +61,29 @@ class Side:
             if self.brand_key and locale != normal_locale(self.document.source_locale):
                 continue
             fields = part.model_dump(by_alias=True, exclude_none=True)
-            written[Place(locale, channel, False)] = fields
-            if (digest := fields.pop("digest", None)) and not self.brand_key:
-                written[Place(locale, channel, True)] = digest
+            digest = fields.pop("digest", None)
+            written[Place(locale, channel, False)] = _as_texts(fields)
+            if digest and not self.brand_key:
+                written[Place(locale, channel, True)] = _as_texts(digest)
         return written
 
     @cached_property
     def rendered(self) -> dict[Place, Rendered]:
-        """Renders the sample, leaving out whatever does not render."""
+        """Renders the sample as it would arrive, leaving out whatever does not render."""
         rendered: dict[Place, Rendered] = {}
         if self.compiled:
             renderer = Renderer(self.document, self.compiled).wearing(self.brand)
             for place in self.written:
                 variables = sample_variables(self.document.sample, place.locale, DIGEST_COUNT * place.is_digest)
                 try:
-                    rendered[place] = renderer.render(place.channel, place.locale, variables)
+                    whole = renderer.render(place.channel, place.locale, variables)
                 except RunawayTemplate:
                     break
                 except BrokenTemplate:
                     continue
+                rendered[place] = replace(
+                    whole, fields=arrival_of(service().settings, place.channel, whole.fields).fields
+                )
         return rendered
 
     def frame_url(self, place: Place) -> str:

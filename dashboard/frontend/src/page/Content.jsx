@@ -10,11 +10,13 @@ import {
   withoutChannel,
 } from "../draft/document.js";
 import { FORMATS, withFormat } from "../draft/formats.js";
+import { toTranslate } from "../draft/toTranslate.ts";
 import { PartField } from "../fields/PartField.jsx";
 import { nearMissesIn } from "../fields/nearMisses.js";
 import { call } from "../server.js";
 import { Dialog, Icon, Segments } from "../ui.jsx";
 import { SavingLink } from "./Chrome.jsx";
+import { PushExtras } from "./PushExtras.tsx";
 
 const FIELDS = ["subject", "preheader", "title", "body", "url"];
 const fieldsOf = (channel) => FIELDS.filter((name) => boot.channels[channel].fields.includes(name));
@@ -40,7 +42,7 @@ export function Content({ draft, channel, locale, digest, problems, nearMisses, 
           heading={`No ${languageName(locale)} version yet`}
           text={text}
           action={start}
-          onClick={() => draft.set(partPath, source)}
+          onClick={() => draft.set(partPath, toTranslate(source))}
         />
       </section>
     );
@@ -99,6 +101,16 @@ export function Content({ draft, channel, locale, digest, problems, nearMisses, 
               {field("text")}
             </details>
           )}
+          {boot.channels[channel].fields.includes("data") && (
+            <PushExtras
+              key={path.join()}
+              part={draft.get(path)}
+              isSource={isSource}
+              isDigest={digest}
+              problemsIn={(name) => problemsIn(digest ? `digest ${name}` : name)}
+              onChange={(inner, value) => draft.set([...path, ...inner], value)}
+            />
+          )}
           <Removal draft={draft} channel={channel} locale={locale} path={path} digest={digest} />
         </>
       ) : (
@@ -109,7 +121,7 @@ export function Content({ draft, channel, locale, digest, problems, nearMisses, 
           onClick={writeDigest}
         >
           {source.digest && (
-            <button type="button" onClick={() => draft.set(path, source.digest)}>
+            <button type="button" onClick={() => draft.set(path, toTranslate(source.digest))}>
               {start}
             </button>
           )}

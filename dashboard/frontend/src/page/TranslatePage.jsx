@@ -12,6 +12,7 @@ import {
 } from "../draft/document.js";
 import { useDraft } from "../draft/draft.js";
 import { valueAt, withValue } from "../draft/paths.js";
+import { toTranslate } from "../draft/toTranslate.ts";
 import { PartField } from "../fields/PartField.jsx";
 import { nearMissesIn } from "../fields/nearMisses.js";
 import { Preview, usePreview } from "../preview/Preview.jsx";
@@ -87,7 +88,7 @@ function translated(document, locale, path, text) {
   const source = sourceContent(document);
   let content = document.content[locale] ?? {};
   for (const parent of [path.slice(0, 1), path.slice(0, -1)]) {
-    if (!valueAt(content, parent)) content = withValue(content, parent, valueAt(source, parent));
+    if (!valueAt(content, parent)) content = withValue(content, parent, toTranslate(valueAt(source, parent)));
   }
   return withValue(document, ["content", locale], withValue(content, path, text));
 }

@@ -131,6 +131,13 @@ const Push = ({ fields }) => (
       <Notice fields={fields} />
     </div>
     <Leads url={fields.url} />
+    {Object.entries(fields)
+      .filter(([name]) => name.startsWith("data."))
+      .map(([name, value]) => (
+        <p class="cost clip">
+          The app gets <code>{name.slice("data.".length)}</code>: {value || "(empty)"}
+        </p>
+      ))}
   </>
 );
 
