@@ -75,12 +75,18 @@ def probe_providers(service: Service, *, at_start: bool = False) -> None:
                 _probe(service, channel, provider, last, at_start)
 
 
-def _probe(service: Service, channel: str, provider: Provider, last: Probe | None, at_start: bool) -> None:
+def probe_now(service: Service, channel: str, provider: Provider) -> Probe:
+    with service.db.read() as conn:
+        last = last_probe(conn, channel, provider.name)
+    return _probe(service, channel, provider, last, True)
+
+
+def _probe(service: Service, channel: str, provider: Provider, last: Probe | None, in_any_case: bool) -> Probe:
     now, error, is_denied = clock.now(), None, False
     with service.db.read() as conn:
         # A key may be allowed to send and nothing else. A message that went then outweighs the probe that failed.
         is_disproved = last and last.error and has_taken_since(conn, channel, provider.name, last.at)
-    if at_start or not is_disproved:
+    if in_any_case or not is_disproved:
         result = provider.probe()
         if result.outcome != "accepted":
             error, is_denied = without_addresses(result.detail) or "no reason given", result.outcome == "denied"
@@ -88,6 +94,7 @@ def _probe(service: Service, channel: str, provider: Provider, last: Probe | Non
     memory = {"is_denied": is_denied, "changed_at": changed_at and changed_at.isoformat()}
     with service.db.write() as conn:
         save_check_state(conn, _name(channel, provider.name), now, error, memory)
+    return Probe(now, error, is_denied, changed_at)
 
 
 def _name(channel: str, provider: str) -> str:

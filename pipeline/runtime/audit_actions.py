@@ -151,6 +151,7 @@ class Action(Enum):
     ALERT_CLOSED = "closed the alert {subject}", About.ALERT
     ALERT_SNOOZED = "snoozed the alert {subject}", About.ALERT, "For {duration}"
     ALERT_UNSNOOZED = "ended the snooze of the alert {subject}", About.ALERT
+    PROVIDER_TESTED = "sent a test through {subject}", About.TEXT, "To {to}"
     ALERT_ROUTE_TESTED = "tested the alert route {subject}", About.TEXT
     WORKER_FORGOTTEN = "forgot the worker on {subject}", About.TEXT, "Process {pid}"
 

@@ -63,6 +63,7 @@ EMPTIED = {
     "opt_out_exemptions",
     "past_pauses",
     "pauses",
+    "provider_tests",
     "reached_goals",
     "receipts",
     "recipient_aliases",

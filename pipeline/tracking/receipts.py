@@ -26,6 +26,7 @@ from pipeline.providers.registry import PROVIDER_SPECS
 from pipeline.recipients.erased_addresses import erased_among, not_in_use, record_erased
 from pipeline.recipients.suppressions import Evidence, Reason, count_soft_bounce, suppress
 from pipeline.runtime.service import Service
+from pipeline.tracking.provider_tests import note_test_receipts
 from pipeline.tracking.receipt_faults import ReceiptsPutOff, note_fault
 from templates_store.base.models import Template
 from templates_store.base.orm import Json, among, upsert
@@ -77,6 +78,7 @@ def apply_receipts(
     ]
     messages = locked or lock_messages(conn, {receipt.message_id for receipt in receipts if receipt.message_id})
     fresh = _store_new(conn, provider, _scrubbed(conn, receipts, messages), messages, now)
+    note_test_receipts(conn, carriers_of(provider), [each for each in fresh if each.message_id not in messages], now)
     by_message: dict[str, list[Receipt]] = defaultdict(list)
     for receipt in fresh:
         if (message := messages.get(receipt.message_id or "")) and _is_about_this_send(receipt, message):

@@ -12,6 +12,7 @@ from tests.site import Site
 
 START = datetime.fromisoformat("2026-01-01")
 OFF, ALL_OFF = {"choices": {"news": {"email": False}}}, {"choices": {"*": {"*": False}}}
+ALL_BUT_MAIL = {"sms": False, "push": False, "inapp": False}
 # By id: the present address, and each change as its day, its way and the preferences after it.
 PEOPLE = {
     "clicked": ("a@example.com", [(2, "one_click", OFF)]),
@@ -22,6 +23,7 @@ PEOPLE = {
     "came-back": ("c@example.com", [(1, "one_click", OFF), (2, "preference_centre", {})]),
     "left-and-moved": ("new@example.com", [(1, "preference_centre", ALL_OFF)]),
     "housemate": ("erased@example.com", []),
+    "only-mail": ("d@example.com", [(1, "api", {"choices": {"*": ALL_BUT_MAIL, "news": {"sms": False}}})]),
 }
 
 
@@ -60,5 +62,8 @@ def test_unsubscribes_are_carried_over_to_their_addresses(database, request, tmp
     ]
     messages = site.messages(site.send(site.template(key="news"), *PEOPLE, *newcomers))
     mailed = {each["recipient"] for each in messages if each["reason"] != "opted_out"}
-    assert mailed == {"yes-after", "came-back", "housemate", "at-b", "at-c"}
+    assert mailed == {"yes-after", "came-back", "housemate", "only-mail", "at-b", "at-c"}
+    # A channel that came later does not get past a refusal of all but one.
+    choices = site.ok("GET", "/recipients/only-mail/preferences")["choices"]
+    assert choices == {"*": ALL_BUT_MAIL | {"chat": False}, "news": {"sms": False}}
     site.service.close()

@@ -60,8 +60,7 @@ class TestSendsView(Screen):
             return {"message": "The test is fine, but nothing left: this installation only captures this channel."}
         if provider == INBOX:
             return {"message": f"It is in the app's inbox of {to.owner}."}
-        whom = to.owner if to.label == to.owner else f"{to.owner} ({to.label})"
-        return {"message": f"Sent to {whom} through {wording.PROVIDERS[provider]}."}
+        return {"message": f"Sent to {to.described} through {wording.PROVIDERS[provider]}."}
 
     @expose(ON_A_CHANNEL, methods=["GET", "POST", "PUT", "DELETE"])
     @for_editors

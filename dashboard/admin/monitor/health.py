@@ -1,19 +1,26 @@
-"""The Health and Deliverability screens."""
+"""The Health, Providers and Deliverability screens."""
 
-from flask import flash
+from flask import flash, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
+from dashboard.admin.monitor.provider_cards import ProviderCard, destinations_for, provider_cards, unused_specs
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
-from dashboard.web import guards
+from dashboard.web import guards, wording
 from dashboard.web.context import actor, service
 from dashboard.web.forms import Form, fields
+from pipeline.authoring.editing.test_delivery import Destination
+from pipeline.authoring.provider_tests import send_provider_test
+from pipeline.base.settings import CAPTURE
 from pipeline.monitoring.dns import domains
 from pipeline.monitoring.dns.records import STATES
 from pipeline.monitoring.health.status import Health
+from pipeline.monitoring.probes import can_be_probed, probe_now
 from pipeline.monitoring.queues import MOST_COUNTED
+from pipeline.providers.protocol import Provider
 from pipeline.runtime import heartbeats
+from templates_store.base.errors import Invalid, NotFound
 
 REFUSED_CALLS_SHOWN = 15
 CONDITIONS = {
@@ -35,6 +42,26 @@ RECORD_TONES = {
 
 class DomainForm(Form):
     domain = fields.Text("Sending domain", required=True, longest=320, placeholder="example.com")
+
+
+def _test_form_class(destinations: list[Destination]) -> type[Form]:
+    """It never starts on a colleague's destination."""
+    own_first = sorted(destinations, key=lambda each: each.owner != actor())
+    blank = "" if own_first and own_first[0].owner == actor() else "Choose…"
+    options = {each.id: each.described for each in own_first}
+    return Form.with_fields({"to": fields.Select("To", options, blank, required=True)})
+
+
+def _test_form(card: ProviderCard) -> Form:
+    posts_to = url_for(".test_provider", channel=card.health.channel, key=card.spec.name)
+    return _test_form_class(card.destinations)(posts_to)
+
+
+def _provider_in_use(channel: str, name: str) -> Provider:
+    for provider in service().providers.get(channel, []):
+        if provider.name == name:
+            return provider
+    raise NotFound("This provider is not in use on this channel.")
 
 
 class HealthView(Screen):
@@ -61,6 +88,39 @@ class HealthView(Screen):
             heartbeats.forget_worker(conn, worker_id, actor())
         flash("The worker is no longer expected.", "good")
         return self.go(".index")
+
+    @expose("/providers")
+    @guards.staff(Permission.OPERATE)
+    def providers(self) -> str:
+        with service().db.read() as conn:
+            cards = provider_cards(conn, service())
+        context = {"conditions": CONDITIONS, "capture": CAPTURE, "test_form": _test_form}
+        return self.render("admin/providers.html", cards=cards, unused=unused_specs(service()), **context)
+
+    @expose("/providers/<channel>/<key>/check", methods=["POST"])
+    @guards.staff(Permission.OPERATE)
+    def check_provider(self, channel: str, key: str) -> ResponseReturnValue:
+        provider = _provider_in_use(channel, key)
+        label = wording.PROVIDERS[key]
+        if not can_be_probed(provider):
+            raise Invalid(f"{label} cannot be checked without sending.")
+        if error := probe_now(service(), channel, provider).error:
+            flash(f"The check of {label} failed: {error}.", "bad")
+        else:
+            flash(f"{label} answers, and takes our credentials.", "good")
+            for issue in provider.account_issues():
+                flash(f"{issue.what} {issue.fix}", "bad" if issue.level == "problem" else "warn")
+        return self.go(".providers")
+
+    @expose("/providers/<channel>/<key>/test", methods=["POST"])
+    @guards.staff(Permission.OPERATE)
+    def test_provider(self, channel: str, key: str) -> ResponseReturnValue:
+        provider = _provider_in_use(channel, key)
+        with service().db.read() as conn:
+            verified = destinations_for(conn, service(), channel, provider)
+        form = _test_form_class(verified).submitted()
+        send_provider_test(service(), provider, next(each for each in verified if each.id == form["to"].data), actor())
+        return self.go(".providers", _anchor=f"{channel}-{key}")
 
     @expose("/deliverability")
     @guards.staff(Permission.OPERATE)

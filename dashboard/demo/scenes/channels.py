@@ -1,4 +1,4 @@
-"""A forum that reaches people in its app, on their devices and by SMS. The sample app page is its front."""
+"""A forum that reaches people in its app, on their devices, by SMS and in chat. The sample app page is its front."""
 
 from random import Random
 
@@ -14,7 +14,8 @@ from pipeline.tracking.replies import apply_reply
 from templates_store.base.orm import Json
 from templates_store.documents.document import parse_document
 
-MENTION, PARCEL = "mention", "parcel-ready"
+MENTION, PARCEL, REPORTED = "mention", "parcel-ready", "post-reported"
+MODERATORS = Person(id="moderators", name="Forum moderators")
 EMAIL_AFTER_SECONDS = 30
 ROUNDS_PER_EVENT = 20
 _CROWD = PEOPLE[:12]
@@ -32,9 +33,13 @@ def _mention(title: str, button: str) -> Json:
     return {"inapp": notice, "email": {"subject": title, "body": body}}
 
 
-def _parcel(title: str, body: str) -> Json:
+def _reported(title: str) -> Json:
+    return {"chat": {"title": title, "body": "{{ data.excerpt }}", "url": "{{ data.url }}"}}
+
+
+def _parcel(title: str, body: str, **for_the_app: object) -> Json:
     return {
-        "push": {"title": title, "body": body},
+        "push": {"title": title, "body": body, **for_the_app},
         "sms": {"body": f"{title}. {body}"},
         "email": {"subject": title, "body": f"<p>{body}</p>"},
     }
@@ -64,11 +69,22 @@ def _documents(service: Service) -> dict[str, Json]:
         "routing": "first",
         "channels": [{"channel": "push"}, {"channel": "sms"}, {"channel": "email"}],
         "content": {
-            "en": _parcel("Your parcel is ready", "Collect it from locker {{ data.locker }} within two days."),
+            "en": _parcel(
+                "Your parcel is ready",
+                "Collect it from locker {{ data.locker }} within two days.",
+                badge=True,
+                data={"screen": "locker", "locker": "{{ data.locker }}"},
+            ),
             "cs": _parcel("Zásilka je připravena", "Vyzvedněte si ji do dvou dnů ze schránky číslo {{ data.locker }}."),
         },
     }
-    return {MENTION: mention, PARCEL: parcel}
+    reported = {
+        "name": "Post reported",
+        "category": "comments",
+        "sample": _data(service, 1),
+        "content": {"en": _reported("A post by {{ data.author }} in “{{ data.thread }}” was reported")},
+    }
+    return {MENTION: mention, PARCEL: parcel, REPORTED: reported}
 
 
 def mention_visitor(service: Service, number: int) -> None:
@@ -86,14 +102,18 @@ def seed(service: Service) -> None:
     # 555-01xx numbers are set aside for fiction.
     phones = [Person(id=person.id, phone=f"+1202555{100 + index:04}") for index, person in enumerate(_CROWD)]
     with service.db.write() as conn:
-        save_people(conn, phones, Origin(ACTOR, "api"))
+        save_people(conn, [*phones, MODERATORS], Origin(ACTOR, "api"))
         for person in _CROWD[:4]:
             for label in ("Pixel 9", "iPad")[: 1 + int(person.id) % 2]:
                 device = {"provider": "fcm", "token": f"demo-{person.id}-{label[0]}", "label": label}
                 register_device(conn, person.id, Registration.model_validate(device), service.settings)
+        hook = {"provider": "mattermost", "url": "https://chat.example.com/hooks/demo", "label": "#moderation"}
+        allowing = service.settings.model_copy(update={"chat_hosts": ["chat.example.com"]})
+        register_device(conn, MODERATORS.id, Registration.model_validate(hook), allowing)
         apply_reply(conn, "twilio", KeywordReply("demo", phones[-1].phone or "", "stop"))
     for number in range(3):
         _post(service, MENTION, _data(service, number), [person.id for person in _CROWD[:2]])
+    _post(service, REPORTED, _data(service, 1), [MODERATORS.id])
     _post(service, PARCEL, {"locker": 14}, [person.id for person in _CROWD])
 
 

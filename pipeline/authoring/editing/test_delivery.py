@@ -35,6 +35,10 @@ class Destination:
     device_kind: str | None = None
     device: Json | None = None
 
+    @property
+    def described(self) -> str:
+        return self.owner if self.label == self.owner else f"{self.owner} ({self.label})"
+
 
 def new_destination(service: Service, channel: str, owner: str, given: str | BaseRegistration) -> Destination:
     """`given` is a phone number, a recipient's id or a device, whichever the channel sends to."""
@@ -56,16 +60,21 @@ def new_destination(service: Service, channel: str, owner: str, given: str | Bas
     raise Invalid(f"{CHANNEL_SPECS[channel].label} cannot be sent to such a destination.")
 
 
-def deliver(service: Service, to: Destination, fields: dict[str, str], **mail: Any) -> str:
-    """Returns the name of the provider that took it. `mail` holds further fields of an `OutboundMessage`."""
+def outbound_test(service: Service, to: Destination, fields: dict[str, str], **mail: Any) -> OutboundMessage:
+    """Raises Invalid if the allow-list forbids it. `mail` holds further fields of an `OutboundMessage`."""
     # A device or an inbox has no address of its own, so it goes by its owner's.
     allowed, address = service.settings.allow_list, to.address if to.channel in ADDRESS_FIELDS else to.owner
     if allowed and not {address, f"@{domain_of(address)}"}.intersection(allowed):
         raise Invalid(f"{address} is not on this installation's allow-list.")
+    expires_at = clock.now() + timedelta(hours=1)
+    return OutboundMessage(new_id("test"), to.channel, to.address, fields, expires_at, device=to.device, **mail)
+
+
+def deliver(service: Service, to: Destination, fields: dict[str, str], **mail: Any) -> str:
+    """Returns the name of the provider that took it."""
+    outgoing = outbound_test(service, to, fields, **mail)
     if not CHANNEL_SPECS[to.channel].has_providers:
         return _to_inbox(service, to, fields)
-    expires_at = clock.now() + timedelta(hours=1)
-    outgoing = OutboundMessage(new_id("test"), to.channel, to.address, fields, expires_at, device=to.device, **mail)
     problem = "no provider is set up for it"
     for provider in service.providers_for(to.channel, Device(provider=to.device_kind) if to.device_kind else None):
         result = provider.send(outgoing)

@@ -7,6 +7,7 @@ from dashboard.web import wording
 from dashboard.web.formats import language
 from templates_store.conditions.sentences import describe
 from templates_store.documents.brand import Brand
+from templates_store.documents.content import DATA
 from templates_store.documents.document import ChannelRule, DigestRule, Document
 from templates_store.documents.shared import Shared
 
@@ -23,6 +24,9 @@ FIELDS = {
 
 
 def field_label(name: str) -> str:
+    start, is_data, own_name = name.partition(DATA)
+    if is_data and start in ("", "digest "):
+        return f"{start}value for the app".capitalize() + f" “{own_name}”"
     return FIELDS.get(name) or (name[:1].upper() + name[1:]).replace("_", " ")
 
 

@@ -15,6 +15,7 @@ import {
 } from "../draft/document.js";
 import { useDraft } from "../draft/draft.js";
 import { BRANDS, DEFAULT_BRAND, HAS_BRANDS } from "../preview/brands.ts";
+import { allToTranslate } from "../draft/toTranslate.ts";
 import { Preview, usePreview } from "../preview/Preview.jsx";
 import { Rules } from "../rules/Rules.jsx";
 import { channelSentence } from "../rules/sentence.js";
@@ -153,7 +154,7 @@ function Languages({ draft, locale, go }) {
   const options = Object.fromEntries(locales.map((each) => [each, isShort ? marked(each) : listed(each)]));
   const onChange = (locale) => go({ locale });
   function add(added) {
-    if (!spelled(draft.document, added)) draft.set(["content", added], sourceContent(draft.document));
+    if (!spelled(draft.document, added)) draft.set(["content", added], allToTranslate(sourceContent(draft.document)));
     go({ locale: added, panel: "" });
     setAdding(false);
   }
