@@ -13,11 +13,13 @@ from threading import Thread
 
 from pipeline.base import clock
 from pipeline.base.db import UNAVAILABLE, mark_as_job
+from pipeline.delivery.channel_state import due_channels
 from pipeline.runtime.heartbeats import Heartbeat
 from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.leases import take_lease
 from pipeline.runtime.service import Service
 from pipeline.worker.jobs import PERIODIC_JOBS, QUEUE_JOBS
+from templates_store.documents.channels import CHANNELS
 
 TICK_SECONDS = 0.5
 HEARTBEAT_SECONDS = 1
@@ -91,7 +93,8 @@ class Runner(ABC):
 
     def _tick(self) -> None:
         with self.service.db.autocommit() as conn:
-            due = [job.name for job in QUEUE_JOBS if job.is_due(conn, clock.now())]
+            others = (job for job in QUEUE_JOBS if job.name not in CHANNELS)
+            due = [*due_channels(conn, clock.now()), *(job.name for job in others if job.is_due(conn, clock.now()))]
         for name in due:
             self.service.wake(name)
 

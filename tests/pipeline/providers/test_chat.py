@@ -9,6 +9,7 @@ import pytest
 import time_machine
 from sqlalchemy import func, select
 
+from pipeline.delivery.channel_state import due_channels
 from pipeline.models.operations import Circuit, RateAllowance
 from tests.caller import someone
 from tests.editor import Editor
@@ -83,6 +84,8 @@ def test_a_shared_hook_is_paced_in_order_while_others_pass(site, chat, key, cloc
     site.send(key, alone, data={"text": "other"})
     assert [post.text for post in chat.posts] == ["0", "other"]
     assert "at the rate that Slack allows" in site.messages(events[-1])[0]["detail"]
+    with site.db.read() as conn:
+        assert [due_channels(conn, datetime.now(UTC) + wait * SECOND) for wait in (0, 1)] == [set(), {"chat"}]
     pass_time(site, clock, 7)
     assert ([post.text for post in chat.posts[2:]], chat.throttled) == (["1", "2", "3", "4"], 0)
 
