@@ -31,6 +31,7 @@ from dashboard.api import (
     templates,
     testing,
     topics,
+    webhooks,
 )
 from dashboard.api.common import Error
 
@@ -60,6 +61,7 @@ BLUEPRINTS = [
     suppressions.api,
     template_files.api,
     templates.api,
+    webhooks.api,
     testing.api,
     topics.api,
 ]

@@ -6,6 +6,7 @@ from tests.bench.cases import (
     checks,
     critical,
     experiment,
+    feed,
     growth,
     imports,
     inbox_fan_out,
@@ -22,6 +23,7 @@ from tests.bench.cases import (
     rules,
     storage,
     tracking,
+    webhooks,
     window,
     workers,
 )
@@ -34,6 +36,7 @@ CASES = [
     checks,
     critical,
     experiment,
+    feed,
     growth,
     imports,
     inbox_fan_out,
@@ -50,6 +53,7 @@ CASES = [
     rules,
     storage,
     tracking,
+    webhooks,
     window,
     workers,
 ]
