@@ -1,12 +1,13 @@
 """Starts, reschedules, corrects and cancels broadcasts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from pipeline.base import clock
+from pipeline.broadcasts import first_part
 from pipeline.intake.cancelling import Cancellation, cancel
 from pipeline.intake.events import FAN_OUT, EventRequest, IdempotencyKey, check_data, store_event
 from pipeline.intake.local_time import LocalTime
@@ -46,6 +47,8 @@ class BroadcastRequest:
     except_topic: str | None = None
     is_local: bool = False
     """Each person gets it when their own clock shows what `send_at` is in `timezone`."""
+    wait: str | None = None
+    """Both versions of the template's experiment go to a first part, and after this long the better to the rest."""
 
     @property
     def local_time(self) -> LocalTime | None:
@@ -110,6 +113,14 @@ def check_request(conn: Connection, service: Service, order: BroadcastRequest) -
     if order.except_topic == order.topic:
         raise Invalid.field("except_topic", "that would leave out everybody it goes to. Choose another, or nobody")
     _try_data(live, order.data)
+    if order.wait:
+        first_part.check_wait(conn, live, order.wait, is_local=order.is_local)
+    if order.wait and live.split:
+        new = service.versions.renderer(conn, live.key, live.split.new_version).wearing(live.worn.brand)
+        try:
+            _try_data(replace(live, renderer=new), order.data)
+        except Invalid as error:
+            raise Invalid.field("wait", f"the new version does not work with this content ({error.message})") from None
     for step in live.document.follow_ups:
         _try_data(broadcast_template(conn, service, step.template, order.brand or live.document.brand), order.data)
     return live
@@ -125,7 +136,7 @@ def content_warnings(live: LiveTemplate, data: Json) -> list[Problem]:
 def start(service: Service, order: BroadcastRequest, actor: str, idempotency_key: IdempotencyKey) -> str:
     """Starts a broadcast and returns its event's id. A repeated confirmation returns the first one's id."""
     with service.db.read() as conn:
-        check_request(conn, service, order)
+        live = check_request(conn, service, order)
     call = EventRequest.model_validate(
         {name: getattr(order, name) for name in ("template", "topic", "data", "send_at", "brand")}
     )
@@ -136,6 +147,8 @@ def start(service: Service, order: BroadcastRequest, actor: str, idempotency_key
             conn.execute(update(Event).where(Event.id == event_id).values(except_topic_key=order.except_topic))
             if local := order.local_time:
                 _set_time(conn, get_broadcast_event(conn, event_id), local)
+            if order.wait:
+                first_part.let_decide(conn, live, event_id, order.wait)
             audit.record(conn, actor, Action.BROADCAST_CONFIRMED, event_id, topic=order.topic)
     except (IntegrityError, UserError):
         if earlier := idempotency_key.earlier(service):
@@ -167,6 +180,8 @@ def reschedule(
     event = get_broadcast_event(conn, event_id, lock=True)
     if event.cancelled_at or has_begun(event):
         raise Conflict("This broadcast has begun or is cancelled, so its time can no longer change.")
+    if is_local and (experiment := first_part.decided_by(conn, event)) and not experiment.outcome:
+        raise Invalid.field("when", first_part.NOT_AT_LOCAL_TIME)
     _set_time(conn, event, LocalTime.like(send_at, timezone) if is_local else send_at)
     conn.execute(update(Broadcast).where(Broadcast.event_id == event_id).values(timezone=timezone))
     local = send_at.astimezone(clock.zone(timezone))

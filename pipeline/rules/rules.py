@@ -12,6 +12,7 @@ from pipeline.recipients.choices import has_opted_in, refuses
 from pipeline.rules.caps import BETWEEN_TURNS, LONGEST_LINE, next_allowed, turn_after
 from pipeline.rules.context import RuleContext
 from pipeline.rules.schedule import digest_closes, quiet_until
+from templates_store.base.durations import parse_duration
 from templates_store.conditions.matching import holds
 from templates_store.conditions.sentences import describe
 from templates_store.documents.channels import ADDRESS_FIELDS, DEVICE_CHANNELS
@@ -30,6 +31,7 @@ class Verdict(NamedTuple):
 
 
 SEND = Verdict("send")
+TIME_TO_DECIDE = timedelta(minutes=1)
 
 
 Rule = Callable[[RuleContext, datetime], Verdict | None]
@@ -135,6 +137,16 @@ def duplicate(context: RuleContext, now: datetime) -> Verdict | None:
     return Verdict("wait", "queued", now + timedelta(seconds=1)) if context.awaits_twin else None
 
 
+def awaits_better_version(context: RuleContext, now: datetime) -> Verdict | None:
+    """The rest of a broadcast waits until its first part has decided the experiment, even if that is late."""
+    split, event = context.live.split, context.event
+    if not (split and split.wait and event and event.id == split.broadcast and context.recipient):
+        return None
+    if split.goes_first(context.recipient.id):
+        return None
+    return Verdict("wait", "scheduled", max(event.send_at + parse_duration(split.wait), now) + TIME_TO_DECIDE)
+
+
 def storm(context: RuleContext, now: datetime) -> Verdict | None:
     spared = (
         context.is_critical
@@ -222,7 +234,7 @@ FOR_MEMBERS: tuple[Rule, ...] = (
     duplicate,
 )
 """What each member of a digest must still pass when the digest closes."""
-RULES: tuple[Rule, ...] = (*FOR_MEMBERS, storm, digest, quiet_hours, cap)
+RULES: tuple[Rule, ...] = (*FOR_MEMBERS, awaits_better_version, storm, digest, quiet_hours, cap)
 
 
 def decide(context: RuleContext, now: datetime, rules: Iterable[Rule] = RULES) -> Verdict:

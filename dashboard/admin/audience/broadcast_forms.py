@@ -24,6 +24,7 @@ WHEN = {
     "later": "At a set time",
     "local": Words("At a set time on each person’s own clock", "The time zone below is for those who have none."),
 }
+WAITS = {"1h": "an hour", "4h": "four hours", "12h": "twelve hours", "1d": "a day", "3d": "three days"}
 
 
 class ContentForm(Form):
@@ -75,6 +76,11 @@ class OrderForm(ContentForm, ScheduleForm):
     topic = fields.Select("Topic or segment", _topics, blank="Choose one", required=True)
     except_topic = fields.Select("Leave out", lambda form: form.topic.options, blank="Nobody")
     brand = fields.Select("Brand", _brands)
+    wait = fields.Select(
+        "Send the better version to the rest",
+        {wait: f"After {words}" for wait, words in WAITS.items()},
+        blank="No, send to everybody at once",
+    )
 
     def order(self, template: str) -> sending.BroadcastRequest:
         if self.time.data and self.when.data not in ("later", "local"):
@@ -91,4 +97,5 @@ class OrderForm(ContentForm, ScheduleForm):
             self.brand.data,
             self.except_topic.data,
             self.is_local(),
+            self.wait.data or None,
         )

@@ -8,7 +8,7 @@ from flask import Response, flash, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
-from dashboard.admin.audience.broadcast_forms import TOPIC_FIELDS, ContentForm, OrderForm, ScheduleForm
+from dashboard.admin.audience.broadcast_forms import TOPIC_FIELDS, WAITS, ContentForm, OrderForm, ScheduleForm
 from dashboard.admin.audience.data_form import data_from, parts_of, values_of
 from dashboard.admin.content.reviewing.findings import findings
 from dashboard.admin.screen import Screen
@@ -19,9 +19,10 @@ from dashboard.web.formats import reader_zone
 from dashboard.web.forms import Form
 from dashboard.web.forms.form import ENTERED
 from dashboard.web.headers import sandboxed
+from pipeline.authoring.experiments.watching import decides_at
 from pipeline.base import clock
 from pipeline.base.words import count_of
-from pipeline.broadcasts import audience, sending
+from pipeline.broadcasts import audience, first_part, sending
 from pipeline.broadcasts.report import get_entry, list_broadcasts, report_of, same_lately
 from pipeline.intake.events import FAN_OUT, IdempotencyKey
 from pipeline.messages import pauses
@@ -70,7 +71,12 @@ class BroadcastsView(Screen):
             if request.args.get("template") not in templates:
                 return self.render("admin/broadcast_start.html", templates=templates, topics=named_topics(conn))
         live = _chosen_template()
-        return self.render("admin/broadcast_form.html", document=live.document, form=_order_form(live))
+        return self._form_page(live, _order_form(live))
+
+    def _form_page(self, live: LiveTemplate, form: OrderForm) -> str:
+        with service().db.read() as conn:
+            values = {"split": live.split, "cannot_decide": first_part.cannot_decide(conn, live.split)}
+        return self.render("admin/broadcast_form.html", document=live.document, form=form, **values)
 
     @expose("/new", methods=["POST"])
     @broadcaster
@@ -98,7 +104,7 @@ class BroadcastsView(Screen):
         if form.validate():
             with form.catching():
                 return self._review(form.order(live.key))
-        return self.render("admin/broadcast_form.html", document=live.document, form=form), 422
+        return self._form_page(live, form), 422
 
     def _review(self, order: sending.BroadcastRequest) -> str:
         with service().db.read() as conn:
@@ -120,6 +126,8 @@ class BroadcastsView(Screen):
             order=order,
             document=live.document,
             brand=live.worn.key,
+            split=live.split,
+            waits=WAITS,
             audience=counted,
             task=task,
             who_fits=who_fits,
@@ -154,7 +162,7 @@ class BroadcastsView(Screen):
         with service().db.read() as conn:
             entry = get_entry(conn, event_id)
             event, zone = entry.event, entry.broadcast.timezone
-            data = masked_data(conn, event)
+            data, experiment = masked_data(conn, event), first_part.decided_by(conn, event)
             time = entry.local_time.time if entry.local_time else event.send_at.astimezone(clock.zone(zone))
             schedule = {
                 "when": "local" if entry.local_time else "later",
@@ -164,6 +172,8 @@ class BroadcastsView(Screen):
             return self.render(
                 "admin/broadcast.html",
                 entry=entry,
+                experiment=experiment,
+                decides_at=decides_at(conn, experiment) if experiment else None,
                 topic=find_topic(conn, event.topic_key or ""),
                 report=report_of(conn, event, confirming_providers(service())),
                 base_of=base_of,
