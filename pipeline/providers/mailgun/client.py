@@ -1,11 +1,10 @@
 """E-mail through Mailgun's API, one MIME message for each request."""
 
 import re
-from dataclasses import replace
 
 from pipeline.providers.event_fields import ID_FIELD, text_at
 from pipeline.providers.http import NoResponse
-from pipeline.providers.link_exemptions import html_with_exemptions
+from pipeline.providers.link_exemptions import with_exemptions
 from pipeline.providers.mailgun import account
 from pipeline.providers.mailgun.api import MailgunApi, failure
 from pipeline.providers.mailgun.lists import MailgunLists
@@ -30,8 +29,8 @@ class Mailgun(Provider):
         self.suppression_lists = MailgunLists(self._api)
 
     def send(self, message: OutboundMessage) -> SendResult:
-        sender, html = message.sender or self._sender, html_with_exemptions(message, "disable-tracking=true")
-        mail = write_mail(replace(message, fields=message.fields | {"html": html}), sender)
+        sender = message.sender or self._sender
+        mail = write_mail(with_exemptions(message, "disable-tracking=true"), sender)
         try:
             response = self._api.post_mail(_fields(message), mail)
         except NoResponse as error:

@@ -7,6 +7,7 @@ whole, and it would copy every attachment for each message.
 import hashlib
 import re
 import threading
+from urllib.parse import urlsplit
 
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
@@ -17,6 +18,7 @@ from pipeline.providers.body import Body
 from pipeline.providers.event_fields import text_at
 from pipeline.providers.http import HttpClient, NoResponse, Response
 from pipeline.providers.protocol import SendResult
+from pipeline.providers.proxy import host_and_port
 from pipeline.providers.ses.settings import SesSettings, aws_url
 
 NO_CREDENTIALS = "No AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give it a role"
@@ -36,6 +38,7 @@ ABOUT_THE_MESSAGE = {"MessageRejected", "BadRequestException"}
 _ABOUT_US = re.compile(
     r"daily (message|sending) quota|configuration ?set|sending (is )?(paused|suspended)", re.IGNORECASE
 )
+_JSON = {"Content-Type": "application/json"}
 _TOO_FAST = re.compile(r"maximum sending rate", re.IGNORECASE)
 
 
@@ -44,6 +47,7 @@ class SesApi:
         assert settings.ses_region
         self._region = settings.ses_region
         self._url = settings.ses_url or aws_url("email", self._region)
+        self._host = host_and_port(urlsplit(self._url))
         self._client = HttpClient(self._url, settings.provider_timeout)
         self._session, self._session_lock = Session(), threading.Lock()
 
@@ -51,11 +55,10 @@ class SesApi:
         digest = hashlib.sha256()
         for block in body or ():
             digest.update(block)
-        # With this header, the signer does not ask for the body in one piece.
-        headers = {"Content-Type": "application/json", "X-Amz-Content-SHA256": digest.hexdigest()}
-        signed = AWSRequest(method, self._url + path, headers)
+        # With these, the signer neither asks for the body in one piece nor works the host out twice.
+        signed = AWSRequest(method, self._url + path, {"Host": self._host, "X-Amz-Content-SHA256": digest.hexdigest()})
         self._signer().add_auth(signed)
-        return self._client.request(method, path, dict(signed.headers.items()), body)
+        return self._client.request(method, path, dict(signed.headers.items()) | _JSON, body)
 
     def _signer(self) -> SigV4Auth:
         """Looks the credentials up at first use, since that may take a network call. botocore renews a role's."""

@@ -1,17 +1,16 @@
 """E-mail through the SES v2 API, one raw mail for each request."""
 
 import re
-from dataclasses import replace
 
 from pipeline.providers.event_fields import ID_FIELD, text_at
 from pipeline.providers.http import NoResponse, Response
-from pipeline.providers.link_exemptions import html_with_exemptions
+from pipeline.providers.link_exemptions import with_exemptions
 from pipeline.providers.mime import envelope_address, mailbox_header, write_mail
 from pipeline.providers.protocol import AccountIssue, OutboundMessage, Provider, SendResult, refused_sender
 from pipeline.providers.ses import account
 from pipeline.providers.ses.api import SesApi, error_type, failure
 from pipeline.providers.ses.lists import SesLists
-from pipeline.providers.ses.raw_mail import RawMailRequest
+from pipeline.providers.ses.raw_mail import raw_mail_request
 from pipeline.providers.ses.settings import SesSettings
 from templates_store.base.orm import Json
 
@@ -36,8 +35,8 @@ class Ses(Provider):
         if not message.address.isascii():
             return SendResult("rejected", "Amazon SES takes only addresses that are ASCII before the @.")
         sender = message.sender or self._sender
-        marked = replace(message, fields=message.fields | {"html": html_with_exemptions(message, "ses:no-track")})
-        body = RawMailRequest(self._fields(message, sender), write_mail(marked, sender))
+        mail = write_mail(with_exemptions(message, "ses:no-track"), sender)
+        body = raw_mail_request(self._fields(message, sender), mail)
         try:
             response = self._api.request("POST", "/v2/email/outbound-emails", body)
         except NoResponse as error:

@@ -9,7 +9,13 @@ from pipeline.providers.body import BLOCK, Body
 from templates_store.base.orm import Json
 
 
-class RawMailRequest(Body):
+def raw_mail_request(fields: Json, mail: Body) -> Body:
+    request = _EncodedAsWritten(fields, mail)
+    # A body is read twice, to sign it and to send it. An ordinary mail is small enough to be encoded only once.
+    return request if len(mail) > BLOCK else Body(bytes(request))
+
+
+class _EncodedAsWritten(Body):
     """Encodes the mail block by block as it is written, so that no message holds a copy of an attachment."""
 
     def __init__(self, fields: Json, mail: Body) -> None:

@@ -7,7 +7,7 @@ from base64 import b64decode
 from pipeline.providers.body import BLOCK, Body
 from pipeline.providers.ses import sns
 from pipeline.providers.ses.events import SesWebhook, receipts_of
-from pipeline.providers.ses.raw_mail import RawMailRequest
+from pipeline.providers.ses.raw_mail import raw_mail_request
 from pipeline.providers.smtp.replies import SmtpReply
 from pipeline.providers.webhook import Callback
 from tests.caller import someone
@@ -24,7 +24,7 @@ def test_the_raw_mail_is_encoded_in_blocks_whatever_its_pieces():
     chance = random.Random(1)
     for sizes in ([0], [1], [2, 2], [BLOCK], [BLOCK - 1, 1, 1], [5, 3 * BLOCK + 1, 7]):
         pieces = [chance.randbytes(size) for size in sizes]
-        request = RawMailRequest({"Name": "č"}, Body(*pieces))
+        request = raw_mail_request({"Name": "č"}, Body(*pieces))
         assert len(request) == len(bytes(request)) and max(map(len, request)) < 3 * BLOCK
         assert b64decode(json.loads(bytes(request))["Content"]["Raw"]["Data"], validate=True) == b"".join(pieces)
 
