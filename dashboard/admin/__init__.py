@@ -7,6 +7,7 @@ from dashboard.admin import assets, brand_names, conditions, message_links, refr
 from dashboard.admin.audience.broadcasts import BroadcastsView
 from dashboard.admin.audience.categories import CategoriesView
 from dashboard.admin.audience.imports import ImportsView
+from dashboard.admin.audience.segments import SegmentsView
 from dashboard.admin.audience.topics import TopicsView
 from dashboard.admin.content import experiments, images
 from dashboard.admin.content.blocks import BlocksView
@@ -64,6 +65,7 @@ SCREENS = [
     StaffView,
     KeysView,
     AuditView,
+    SegmentsView,
     EditorView,
     TestSendsView,
     HistoryView,

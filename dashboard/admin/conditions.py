@@ -1,4 +1,4 @@
-"""What the condition builder asks the server: the fields that it can offer."""
+"""What the condition builder asks the server: the fields that it can offer. Pages also get conditions in words."""
 
 from flask import Blueprint, Flask, request
 from sqlalchemy import Connection
@@ -8,8 +8,10 @@ from dashboard.web import guards
 from dashboard.web.context import service
 from pipeline.authoring.event_shapes import field_types, types_in
 from pipeline.recipients.known_fields import known_fields
+from pipeline.recipients.topics import who_fits
 from templates_store.base.orm import Json
 from templates_store.conditions.schema import DATA
+from templates_store.conditions.sentences import describe
 from templates_store.store.drafts import get_template
 
 routes = Blueprint("conditions", __name__)
@@ -17,6 +19,7 @@ routes = Blueprint("conditions", __name__)
 
 def set_up(app: Flask) -> None:
     app.register_blueprint(routes)
+    app.jinja_env.filters.update(who_fits=who_fits, describe_condition=describe)
 
 
 @routes.get("/admin/conditions/fields")

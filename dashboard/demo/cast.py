@@ -25,8 +25,19 @@ def _person(number: int) -> Person:
         email=f"{local}@{DOMAINS[number // 3 % len(DOMAINS)]}",
         locale="cs" if is_czech else ("en", "en-GB", "de")[number % 3],
         timezone="Europe/Prague" if is_czech else "Europe/London",
-        attributes={"plan": ("free", "team", "business")[number % 3]},
+        attributes={"plan": ("free", "team", "business")[number % 3], **_from_the_shop(number, is_czech)},
     )
+
+
+def _from_the_shop(number: int, is_czech: bool) -> Json:
+    """Text as people type it. A few of the dates could be read in two ways."""
+    day, month, year, spent = 1 + number % 28, 1 + number % 11, 2022 + number % 5, number * 7919 % 9000 + 0.5
+    return {
+        "country": "CZ" if is_czech else ("DE", "GB", "DE", "AT", "IE")[number % 5],
+        "customer_since": f"{day:02}/{month:02}/{year}" if number % 25 == 1 else f"{day}.{month}.{year}",
+        "total_spent": f"{spent:,.2f}".replace(",", " ").replace(".", ","),
+        "loyalty_card": "Ano" if number % 7 < 2 else "Ne",
+    }
 
 
 PEOPLE = [_person(number) for number in range(600)]

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, select
+from pydantic_core import from_json
+from sqlalchemy import Connection, Row, Select, Text, bindparam, cast, select
 
 from pipeline.base import clock
 from pipeline.models.recipients import Recipient, Topic
@@ -23,6 +24,7 @@ MOST_READ = 10_000
 SAMPLE = 4000
 EXAMPLES = 5
 
+Page = Sequence[Row[*tuple[Any, ...]]]
 IS_SEGMENT = Topic.condition.is_not(None)
 
 
@@ -45,24 +47,26 @@ class Count:
     """The ids of a few who fit."""
     is_exact: bool = True
 
-    def add(self, matcher: Matcher, people: Sequence[Json]) -> None:
-        ids = [facts["recipient"]["id"] for facts in people if matcher.holds(facts)]
-        self.fitting += len(ids)
-        self.read += len(people)
-        self.examples += ids[: EXAMPLES - len(self.examples)]
-        if matcher.asks_for_readings:
-            self.unreadable.update(each for facts in people for each in matcher.unreadable(facts))
+    def add(self, matcher: Matcher, page: Page) -> None:
+        self.read += len(page)
+        for facts in _facts(page):
+            if matcher.holds(facts):
+                self.fitting += 1
+                if len(self.examples) < EXAMPLES:
+                    self.examples.append(facts["recipient"]["id"])
+            for asked in matcher.unreadable(facts):
+                self.unreadable[asked] += 1
 
 
 def fitting_after(conn: Connection, condition: list[Json], after: str, most: int) -> Members:
     matcher, ids, read = Matcher(condition, clock.now()), list[str](), 0
     for page in _pages(conn, condition, after):
-        ids += [facts["recipient"]["id"] for facts in page if matcher.holds(facts)]
+        ids += [facts["recipient"]["id"] for facts in _facts(page) if matcher.holds(facts)]
         read += len(page)
         if len(ids) >= most:
             return Members(ids[:most], ids[most - 1], read)
         if read >= MOST_READ:
-            return Members(ids, page[-1]["recipient"]["id"], read)
+            return Members(ids, page[-1].id, read)
     return Members(ids, None, read)
 
 
@@ -72,13 +76,13 @@ def count_after(conn: Connection, condition: list[Json], after: str, most_read: 
     for page in _pages(conn, condition, after):
         count.add(matcher, page)
         if count.read >= most_read:
-            return count, page[-1]["recipient"]["id"]
+            return count, page[-1].id
     return count, None
 
 
 def count_exactly(conn: Connection, condition: list[Json]) -> int:
     matcher = Matcher(condition, clock.now())
-    return sum(sum(map(matcher.holds, page)) for page in _pages(conn, condition, ""))
+    return sum(sum(map(matcher.holds, _facts(page))) for page in _pages(conn, condition, ""))
 
 
 def estimate(conn: Connection, conditions: Sequence[list[Json]], after: str = "") -> list[Count]:
@@ -92,13 +96,13 @@ def estimate(conn: Connection, conditions: Sequence[list[Json]], after: str = ""
     query = _columns([part for each in conditions for part in each]).add_columns(Recipient.handle)
     handle, sampled = "", 0
     while sampled < SAMPLE:
-        page = _facts(conn, query.where(Recipient.handle > handle).order_by(Recipient.handle).limit(PAGE))
-        later = [facts for facts in page if facts["recipient"]["id"] > after]
+        page = conn.execute(query.where(Recipient.handle > handle).order_by(Recipient.handle).limit(PAGE)).all()
+        later = [each for each in page if each.id > after]
         for matcher, count in zip(matchers, counts, strict=True):
             count.add(matcher, later)
         if len(page) < PAGE:
             return counts
-        handle, sampled = page[-1]["recipient"]["handle"], sampled + PAGE
+        handle, sampled = page[-1].handle, sampled + PAGE
     return [_scaled(count, 1 / share_below(handle)) for count in counts]
 
 
@@ -117,21 +121,28 @@ def _scaled(count: Count, factor: float) -> Count:
     return Count(rounded(count.fitting), rounded(count.read), unreadable, count.examples, is_exact=False)
 
 
-def _pages(conn: Connection, condition: list[Json], after: str) -> Iterator[list[Json]]:
-    query = _columns(condition).order_by(Recipient.id).limit(PAGE)
-    while page := _facts(conn, query.where(Recipient.id > after)):
+def _pages(conn: Connection, condition: list[Json], after: str) -> Iterator[Page]:
+    query = _columns(condition).where(Recipient.id > bindparam("after")).order_by(Recipient.id).limit(PAGE)
+    while page := conn.execute(query, {"after": after}).all():
         yield page
         if len(page) < PAGE:
             return
-        after = page[-1]["recipient"]["id"]
+        after = page[-1].id
 
 
 def _columns(condition: list[Json]) -> Select[*tuple[Any, ...]]:
-    names = {"id", *(each.split(".")[1] for each in fields_of(condition))}
-    return select(*(getattr(Recipient, name) for name in sorted(names)))
+    names = {each.split(".")[1] for each in fields_of(condition)} - {"id"}
+    attributes = cast(Recipient.attributes, Text).label("attributes")
+    return select(
+        Recipient.id, *(attributes if each == "attributes" else getattr(Recipient, each) for each in sorted(names))
+    )
 
 
-def _facts(conn: Connection, query: Select[*tuple[Any, ...]]) -> list[Json]:
-    result = conn.execute(query)
-    names = list(result.keys())
-    return [{"recipient": dict(zip(names, each, strict=True))} for each in result.all()]
+def _facts(page: Page) -> Iterator[Json]:
+    """Decodes one person at a time. A whole page of dicts would keep the garbage collector busy for half the time."""
+    names = page[0]._fields if page else ()
+    for values in page:
+        recipient = dict(zip(names, values, strict=True))
+        if "attributes" in recipient:
+            recipient["attributes"] = from_json(recipient["attributes"])
+        yield {"recipient": recipient}

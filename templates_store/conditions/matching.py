@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json
 from templates_store.conditions.schema import TEXT_FIELDS, comparisons
-from templates_store.conditions.values import is_missing, read_date, read_number, read_text, read_yes_no
+from templates_store.conditions.values import LONGEST_READ, is_missing, read_date, read_number, read_text, read_yes_no
 
 # An app's clock may run a little ahead of ours.
 CLOCK_SKEW = timedelta(minutes=1)
+MOST_REMEMBERED = 1000
 
 Kind = Literal["number", "date", "yes_no"]
 Test = Callable[[Any], bool]
@@ -39,10 +40,6 @@ class Matcher:
         asked = ((each["field"], _kind_asked(each)) for each in comparisons(condition))
         self._asked = {Unreadable(field, kind): field.split(".") for field, kind in asked if kind}
 
-    @property
-    def asks_for_readings(self) -> bool:
-        return bool(self._asked)
-
     def unreadable(self, facts: Json) -> Iterator[Unreadable]:
         """The fields that have a value, but none that reads as the number, date or yes/no asked for."""
         for asked, path in self._asked.items():
@@ -59,12 +56,36 @@ def value_at(facts: Any, path: list[str]) -> Any:
 
 
 def _test(part: Any, now: datetime) -> Test:
-    if isinstance(part, list) or "any" in part:
-        tests = [_test(each, now) for each in (part if isinstance(part, list) else part["any"])]
-        combined = all if isinstance(part, list) else any
-        return tests[0] if len(tests) == 1 else lambda facts: combined(test(facts) for test in tests)
+    if isinstance(part, list):
+        return _group([_test(each, now) for each in part], decisive=False)
+    if "any" in part:
+        return _group([_test(each, now) for each in part["any"]], decisive=True)
     path, if_missing, test = part["field"].split("."), part["op"] in ("is_not", "missing"), _value_test(part, now)
-    return lambda facts: if_missing if is_missing(value := value_at(facts, path)) else test(value)
+    # Many people share a text, and reading it costs far more than looking its answer up.
+    answers: dict[str, bool] = {}
+
+    def compare(facts: Json) -> bool:
+        value = value_at(facts, path)
+        if isinstance(value, str) and value in answers:
+            return answers[value]
+        answer = if_missing if is_missing(value) else test(value)
+        if isinstance(value, str) and len(value) <= LONGEST_READ and len(answers) < MOST_REMEMBERED:
+            answers[value] = answer
+        return answer
+
+    return compare
+
+
+def _group(tests: list[Test], *, decisive: bool) -> Test:
+    """The first test that gives the `decisive` answer ends it. A plain loop, since this runs for every recipient."""
+
+    def judge(facts: Json) -> bool:
+        for test in tests:
+            if test(facts) == decisive:
+                return decisive
+        return not decisive
+
+    return tests[0] if len(tests) == 1 else judge
 
 
 def _value_test(comparison: Json, now: datetime) -> Test:

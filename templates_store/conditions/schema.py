@@ -4,6 +4,7 @@ A condition is a list of parts that must all hold. A part is a comparison, `{"fi
 `{"any": [...]}`, of whose alternatives one must hold. An alternative is a part, or a list of parts that must all hold.
 """
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Annotated, Any
@@ -30,6 +31,7 @@ ATTRIBUTES, DATA = "recipient.attributes.", "data."
 TEXT_FIELDS = tuple(f"recipient.{name}" for name in ("id", "email", "phone", "name", "locale", "timezone"))
 PROFILE_FIELDS = (*TEXT_FIELDS, "recipient.created_at")
 
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _KEYS = ("field", "op", "value")
 _OTHER_NAMES = {
     "is": "= == eq equal equals",
@@ -171,7 +173,7 @@ def _single(value: Any) -> Any:
     if is_missing(value):
         raise ValueError("give a value, or use the op `missing`")
     if isinstance(value, str):
-        if len(value) > LONGEST_TEXT or "\x00" in value:
+        if len(value) > LONGEST_TEXT or _UNSTORABLE.search(value):
             raise ValueError(f"a value is plain text of at most {LONGEST_TEXT} characters")
     elif not isinstance(value, bool) and (read_number(value) is None or abs(value) >= 2**63):
         raise ValueError("give one text, number, true or false. For several, use the op `in`")

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from sqlalchemy import Connection
 
+from dashboard.admin.audience.segment_words import size_words
 from dashboard.admin.record_list import RecordList
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
@@ -13,6 +14,7 @@ from dashboard.web.forms import Form, fields
 from pipeline.base.words import count_of
 from pipeline.models.recipients import Topic
 from pipeline.recipients import topics
+from pipeline.recipients.membership import sizes
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.orm import Json
@@ -49,9 +51,10 @@ class TopicsView(RecordList):
     column_display_actions = False
 
     def add_details(self, conn: Connection, records: list[Topic]) -> None:
-        counts = topics.member_counts(conn, [topic.key for topic in records])
+        counts = sizes(conn, records)
         for topic in records:
-            vars(topic)["members"] = counts.get(topic.key, 0)
+            count = counts[topic.key]
+            vars(topic)["members"] = count.fitting if count.is_exact else size_words(count, "member")
 
     def page_values(self, conn: Connection, records: list[Topic]) -> Json:
         return {"form": TopicForm(url_for(".create"))}
@@ -66,10 +69,12 @@ class TopicsView(RecordList):
 
     @expose("/members")
     @manager
-    def show(self) -> str:
+    def show(self) -> ResponseReturnValue:
         query = request.args
         with service().db.read() as conn:
             topic = topics.get_topic(conn, _key())
+            if topic.condition is not None:
+                return self.go("segments.edit", key=topic.key)
             members = topics.list_members(conn, topic.key, query.get("after", ""), query.get("q", ""))
             count = topics.count_members(conn, topic.key)
         with service().db.write() as conn:
@@ -114,7 +119,7 @@ class TopicsView(RecordList):
     def delete(self) -> ResponseReturnValue:
         with service().db.write() as conn:
             topics.delete_topic(conn, _key(), actor())
-        flash("The topic is deleted. Its members are still recipients.", "good")
+        flash("It is deleted. Its members are still recipients.", "good")
         return self.go()
 
 

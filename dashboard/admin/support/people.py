@@ -26,6 +26,7 @@ from pipeline.recipients.devices import list_devices, remove_device
 from pipeline.recipients.opt_outs import opt_outs_of, preferences_in_force, refused_choices
 from pipeline.recipients.preferences import change_preferences
 from pipeline.recipients.profiles import Origin, get_recipient
+from pipeline.recipients.segments import segments_of
 from pipeline.recipients.suppressions import active_suppressions
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
@@ -194,6 +195,7 @@ def _about(conn: Connection, person: Recipient) -> Json:
         "aliases": aliases_of(conn, person.id),
         "twins": twins_of(conn, person),
         "opt_outs": opt_outs_of(conn, person),
+        "segments": [each.name or each.key for each in segments_of(conn, person)],
         "topics": topics_of(conn, person.id),
     }
 

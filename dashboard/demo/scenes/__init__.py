@@ -11,6 +11,7 @@ from dashboard.demo.scenes import (
     library,
     on_call,
     publishing,
+    segments,
     support,
     webhooks,
 )
@@ -26,6 +27,7 @@ SEEDS = [
     on_call.seed,
     publishing.seed,
     library.seed,
+    segments.seed,
     support.seed,
     webhooks.seed,
 ]

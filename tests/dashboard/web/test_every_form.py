@@ -17,6 +17,8 @@ NO_REDIRECT = {
     # The editor's calls, in JSON.
     *("editor.preview", "editor.units", "editor.confirm", "editor.correct", "editor.digest", "editor.earlier"),
     *("tests.send", "tests.destination", "images.upload"),
+    # A segment's count, in JSON.
+    *("segments.estimate", "segments.count"),
     # Previews in a frame, and a download.
     *("layouts.preview", "brands.preview", "blocks.preview", "people.export"),
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import examples from "../../../../tests/templates_store/conditions/sentences.json";
+import { type Progress, counts } from "./counting.ts";
 import { describe } from "./sentence.ts";
 import { newGroup, newRow, replaced, toCondition, toTree } from "./tree.ts";
 import type { Condition } from "./types.ts";
@@ -24,4 +25,19 @@ test("a group that is down to one row becomes that row", () => {
   const [one, other] = [newRow(), newRow()];
   const group = newGroup("or", [one, other]);
   expect(replaced(newGroup("and", [group]), group.id, replaced(group, other.id, null)).parts).toEqual([one]);
+});
+
+test("the exact count follows the estimate, and finds people where the sample had none", async () => {
+  const since = { field: "recipient.attributes.since", kind: "date", count: 2 } as const;
+  const eva = { name: "Eva", address: null };
+  const answers = [
+    { fitting: 0, read: 90, unreadable: [], people: [], is_exact: false },
+    { fitting: 1, read: 50, unreadable: [since], people: [eva], next: "a" },
+    { fitting: 2, read: 43, unreadable: [since], people: [], next: null },
+  ];
+  const [asked, shown]: [object[], Progress[]] = [[], []];
+  for await (const each of counts([], (_, body) => Promise.resolve(answers[asked.push(body) - 1]!))) shown.push(each);
+  expect(shown.map((each) => each.counted)).toEqual([0, 50, undefined]);
+  expect(shown[2]?.count).toEqual({ fitting: 3, read: 93, unreadable: [{ ...since, count: 4 }], people: [eva] });
+  expect(asked[2]).toEqual({ where: [], after: "a", wants_people: false });
 });

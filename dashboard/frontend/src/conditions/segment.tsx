@@ -1,18 +1,20 @@
 // A segment's form: the builder in place of a hidden field, and the count of those who fit beside it.
 import { render } from "preact";
-import { useState } from "preact/hooks";
 import { ConditionBuilder } from "./ConditionBuilder.tsx";
+import { SegmentCount } from "./SegmentCount.tsx";
 import type { Condition } from "./types.ts";
 
-function SegmentField({ input, fieldsUrl }: { input: HTMLInputElement; fieldsUrl: string }) {
-  const [condition, setCondition] = useState(() => JSON.parse(input.value || "[]") as Condition);
-  function change(changed: Condition = []) {
-    input.value = JSON.stringify(changed);
-    setCondition(changed);
-  }
-  return <ConditionBuilder lead="Everybody whose" fieldsUrl={fieldsUrl} value={condition} onChange={change} />;
+const builder = document.querySelector<HTMLElement>("[data-builder]");
+const counter = document.querySelector<HTMLElement>("[data-count]");
+const input = document.querySelector<HTMLInputElement>("input[name=where]");
+const csrf = document.querySelector<HTMLInputElement>("input[name=csrf_token]")?.value ?? "";
+
+function draw(condition: Condition = []) {
+  if (!builder || !counter || !input) return;
+  input.value = JSON.stringify(condition);
+  const fieldsUrl = builder.dataset.builder ?? "";
+  render(<ConditionBuilder lead="Everybody whose" fieldsUrl={fieldsUrl} value={condition} onChange={draw} />, builder);
+  render(<SegmentCount condition={condition} urls={counter.dataset} csrf={csrf} />, counter);
 }
 
-const place = document.querySelector<HTMLElement>("[data-builder]");
-const input = document.querySelector<HTMLInputElement>("input[name=where]");
-if (place && input) render(<SegmentField input={input} fieldsUrl={place.dataset.builder ?? ""} />, place);
+draw(JSON.parse(input?.value || "[]") as Condition);
