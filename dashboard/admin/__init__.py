@@ -35,6 +35,7 @@ from dashboard.admin.settings.audit import AuditView
 from dashboard.admin.settings.keys import KeysView
 from dashboard.admin.settings.policy import PolicyView
 from dashboard.admin.settings.staff import StaffView
+from dashboard.admin.settings.webhooks import WebhooksView
 from dashboard.admin.support import people
 from dashboard.admin.support.events import EventsView
 from dashboard.admin.support.messages import MessagesView
@@ -73,6 +74,7 @@ SCREENS = [
     TimelinesView,
     PhrasesView,
     RecipientWordsView,
+    WebhooksView,
     AccountView,
 ]
 """In the order of the navigation, after the overview."""

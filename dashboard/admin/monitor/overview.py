@@ -121,7 +121,7 @@ class OverviewView(Screen):
     def first_key(self) -> ResponseReturnValue:
         with service().db.write() as conn:
             if any(not key.revoked_at for key in list_keys(conn)):
-                raise Conflict("A key has been made in the meantime. You can make another under API keys.")
+                raise Conflict("A key has been made in the meantime. You can make another under Keys and webhooks.")
             show_once("first key", create_key(conn, "First key", SCOPES, actor()))
         return self.go()
 

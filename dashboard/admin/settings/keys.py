@@ -29,7 +29,7 @@ class KeyForm(Form):
 
 
 class KeysView(RecordList):
-    title, slug, section, icon = "API keys", "keys", "Admin", "key-round"
+    title, slug, section, icon = "Keys and webhooks", "keys", "Admin", "key-round"
     model, permission, list_template, filter_form = ApiKey, Permission.ADMINISTER, "admin/keys.html", KeyFilter
     column_list = ("name", "hint", "scopes", "created_at")
     column_export_list = (*column_list, "revoked_at")

@@ -47,6 +47,8 @@ SENT_EMPTY = {
 }
 """The walk may not come to a page on which these can succeed. It still proves their redirect and their repeat."""
 TYPED = {
+    "endpoints.add": lambda form: {"url": "https://walker.example/in"},
+    "endpoints.save": lambda form: {"url": "https://walker.example/in"},
     "keys.add": lambda form: {"name": "Shop"},
     "staff.add": lambda form: {"email": "new@example.com", "roles": "editor"},
     "account.password": lambda form: {"password": PASSWORD},
@@ -61,7 +63,7 @@ TYPED = {
     "imports.upload": lambda form: {"file": (b"email\nwalker@example.com\n", "list.csv")},
 }
 """What to type, where a word in each required box is not enough."""
-LAST = ("people.erase_person", "templates.shelve", "topics.delete", "staff.change", "login.logout")
+LAST = ("people.erase_person", "templates.shelve", "topics.delete", "endpoints.remove", "staff.change", "login.logout")
 """These take away pages that the walk still needs."""
 REPUBLISHING = ("layouts.", "brands.", "blocks.", "phrases.", "history.")
 """Junk that these accept, such as an odd name, would check every template again."""
