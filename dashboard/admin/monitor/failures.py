@@ -74,7 +74,8 @@ class FailuresView(Screen):
     @guards.staff(Permission.OPERATE)
     def index(self) -> ResponseReturnValue:
         view, domain = View.from_query("24h"), request.args.get("domain") or None
-        wanted = MessageFilter(**asdict(view.selection), domain=domain)
+        chosen = {name: value for name, value in asdict(view.selection).items() if value}
+        wanted = MessageFilter(**chosen, domain=domain)
         with service().db.read() as conn:
             causes = {status: causes_of(conn, wanted, status) for status in ("waiting", *TROUBLED)}
             context = {"replays": replay.latest_replays(conn, 5), "names": template_names(conn)}
