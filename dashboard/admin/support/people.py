@@ -185,7 +185,6 @@ def _about(conn: Connection, person: Recipient) -> Json:
             _url(".preferences", person), preference_form.form_values(preferences, grid), grid=grid, muted=muted
         ),
         "muted": muted,
-        "frequencies": preference_form.FREQUENCIES,
         "consents": consents_of(conn, person),
         "erase_form": forms.EraseForm(_url(".erase_person", person)),
         "devices": list_devices(conn, person.id),

@@ -14,7 +14,7 @@ from templates_store.base.errors import Invalid
 from templates_store.base.orm import Json
 from templates_store.documents.channels import CHANNELS
 
-FREQUENCIES = {"daily": "Daily at 08:00", "weekly": "Mondays at 08:00"}
+FREQUENCIES = {"daily": "Daily", "weekly": "Weekly"}
 
 
 class GridRow(NamedTuple):
@@ -76,7 +76,7 @@ class PreferenceForm(Form):
     def for_grid(cls, rows: Sequence[GridRow]) -> type[Self]:
         return cls.with_fields(
             {
-                f"digest-{row.category}": fields.Select(f"{row.name}: e-mail", FREQUENCIES, blank="As it happens")
+                f"digest-{row.category}": fields.Select(row.name, FREQUENCIES, blank="No digest")
                 for row in rows
                 if row.allows_digest
             }

@@ -156,7 +156,7 @@ def change_sentences(change: RecipientChange, categories: Mapping[str, str]) -> 
         how = f"as a {frequency} digest" if frequency else "as it happens"
         sentences.append(f"{category_name(category, categories)} set to come by e-mail {how}.")
     mutes = patch_between(old.get("muted", {}), new.get("muted", {}))
-    sentences += [f"The thread {topic} {'muted' if on else 'unmuted'}." for topic, on in islice(mutes.items(), 10)]
+    sentences += [f"The thread {topic} was {'muted' if on else 'unmuted'}." for topic, on in islice(mutes.items(), 10)]
     if len(mutes) > 10:
         sentences.append("More threads changed with them.")
     if old.get("quiet_hours") != (quiet := new.get("quiet_hours")):
