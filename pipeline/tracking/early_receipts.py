@@ -1,6 +1,7 @@
 """Deals with a receipt that overtakes the record of its own send.
 
-A receipt without our id is matched by the provider's, which we store only once the provider has answered.
+A receipt without our id is matched by the provider's, which we store only once the provider has answered. That is the
+usual case only for a provider that also reports on a relay's mail. The others return our id with every prompt receipt.
 """
 
 from collections.abc import Sequence
@@ -19,7 +20,8 @@ from pipeline.tracking.receipts import carriers_of, receive
 def receive_in_turn(service: Service, provider: str, receipts: Sequence[Receipt]) -> None:
     """As `receive`, and also raises ReceiptsPutOff if a receipt may be about a message that is still being sent."""
     early: set[str] = set()
-    if nameless := [each for each in receipts if each.provider_id and each.address and not each.message_id]:
+    nameless = [each for each in receipts if each.provider_id and each.address and not each.message_id]
+    if nameless and carriers_of(provider) != (provider,):
         with service.db.read() as conn:
             early = {each.id for each in nameless if _may_be_early(conn, provider, each)}
     # It is applied all the same, since it may never come again and must still suppress its address. Under another id,
