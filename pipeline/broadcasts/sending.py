@@ -246,9 +246,7 @@ def cancel_follow_ups(service: Service, event_id: str, actor: str) -> Cancellati
         raise Conflict("No follow-up of this broadcast is still planned.")
     result = cancel(service, Event.id.in_(planned))
     with service.db.write() as conn:
-        audit.record(
-            conn, actor, Action.BROADCAST_CANCELLED, event_id, "Only its follow-ups", messages=result.cancelled
-        )
+        audit.record(conn, actor, Action.BROADCAST_FOLLOW_UPS_CANCELLED, event_id, messages=result.cancelled)
     return result
 
 

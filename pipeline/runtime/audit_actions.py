@@ -50,6 +50,7 @@ class Action(Enum):
     MESSAGE_VIEWED = "looked at a message to {subject}", About.RECIPIENT, "Message {message_id}"
     MESSAGE_RESENT = "resent a message to {subject}", About.RECIPIENT
     DIGEST_SENT_EARLY = "sent a digest early to {subject}", About.RECIPIENT, "Message {message_id}"
+    FOLLOW_UPS_STOPPED = "stopped follow-ups for {subject}", About.RECIPIENT, "Follow-ups: {follow_ups}"
     EVENT_VIEWED = "looked at the event {subject}", About.EVENT
     ATTACHMENT_DOWNLOADED = "downloaded an attachment of the event {subject}", About.EVENT, "Attachment {number}"
 
@@ -95,6 +96,11 @@ class Action(Enum):
         "Time zone: {timezone}",
     )
     BROADCAST_CORRECTED = "corrected the broadcast {subject}", About.BROADCAST
+    BROADCAST_FOLLOW_UPS_CANCELLED = (
+        "cancelled the follow-ups of the broadcast {subject}",
+        About.BROADCAST,
+        "Messages stopped: {messages}",
+    )
     BROADCAST_CANCELLED = "cancelled the broadcast {subject}", About.BROADCAST, "Messages stopped: {messages}"
 
     # Templates

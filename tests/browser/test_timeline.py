@@ -27,7 +27,7 @@ def test_an_editor_builds_and_tries_a_timeline(live, log_in):
         "At once: Welcome. After 3 days, unless clicked: Tips. After 7 days, if plan is “free”: Offer. "
         "Stop when they reach “subscribed”."
     )
-    page.get_by_label("What they do with the first message").select_option("clicked")
+    page.get_by_label("With the first message").select_option("clicked")
     tried = page.get_by_role("list", name="What they would get").get_by_role("listitem")
     expect(tried).to_contain_text(["Hello Eva", "Skipped. They had clicked", "Our Offer"])
     expect(page.locator(".save-state")).to_contain_text("Draft saved")

@@ -49,7 +49,7 @@ class FolderRelease:
         self._brands = BrandRelease(conn, self._new_brands if publish else {}, leave_out=wanted)
         brands = self._brands.before.after(self._brands.changes)
         candidates = [
-            Candidate(conn, key, known.get(key), "draft", each, shared, brands) for key, each in wanted.items()
+            Candidate(conn, key, known.get(key), "draft", each, shared, brands, wanted) for key, each in wanted.items()
         ]
         # One that stays as it is has still to render in the new brands.
         self._checked = [each for each in candidates if self._brands.changes or not each.is_live_already]

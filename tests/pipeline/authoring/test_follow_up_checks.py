@@ -1,6 +1,9 @@
+import tomllib
 from html import unescape
 
+from templates_store.files.toml_text import dump_toml
 from tests.caller import email, someone
+from tests.commands import zvonek
 
 
 def refusal(site, key):
@@ -65,3 +68,21 @@ def test_the_review_describes_the_change_and_warns_of_what_is_not_measured(site)
     assert "“unless read” can stop nobody" in page and "“unless opened”" not in page
     assert "did you mean <code>subscribed</code>" in page
     assert "because it adds a follow-up that is mandatory or critical" in page
+
+
+def test_files_carry_a_timeline_in_any_order(site, tmp_path):
+    timeline = following("z-tips", unless="opened", **{"if": [{"any": [{"field": "data.plan", "op": "exists"}]}]})
+    (folder := tmp_path / "in" / "templates").mkdir(parents=True)
+
+    def imported(sample):
+        first = {"content": {"en": email()}, "sample": sample, "goal": "paid", **timeline}
+        later = {"content": {"en": email("{{ data.seats }}")}, "sample": {"seats": 1}}
+        for key, document in (("a-welcome", first), ("z-tips", later)):
+            (folder / f"{key}.toml").write_text(dump_toml({"schema": 1} | document))
+        return zvonek(site.settings, "templates", "import", folder.parent, "--publish")
+
+    assert "`seats` is missing in the sample of “a-welcome”" in imported({"plan": "x"}).output
+    assert imported({"plan": "x", "seats": 2}).exit_code == 0
+    assert zvonek(site.settings, "templates", "export", tmp_path / "out").exit_code == 0
+    written = tomllib.loads((tmp_path / "out" / "templates" / "a-welcome.toml").read_text())
+    assert (written["follow_ups"], written["goal"]) == (timeline["follow_ups"], "paid")

@@ -96,7 +96,7 @@ function Stage({ step, entered }: { step: StepCounts; entered: number }) {
 function Bar({ label, count, whole, tone }: { label: string; count: number; whole: number; tone: string }) {
   const percent = (100 * count) / whole;
   return (
-    <div class={`stage ${tone}`}>
+    <div class={`share ${tone}`}>
       <strong>{label}</strong>
       <span>
         {number(count)} <span class="muted">{percent.toFixed(0)}%</span>

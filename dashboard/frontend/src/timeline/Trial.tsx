@@ -23,7 +23,13 @@ export type TrialAnswer = { messages: Message[]; warnings: string[] };
 type Person = { starts: string; did: string; goalAfter?: string; values: Record<string, string> };
 
 const MAIL_WIDTH = 640;
-const DID = { "": "Nothing", opened: "They open it", clicked: "They click in it", read: "They read it in the app" };
+const DID = {
+  "": "They do nothing",
+  opened: "They open it",
+  clicked: "They click in it",
+  read: "They read it in the app",
+};
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const OWN_SETTINGS = ["locale", "timezone"];
 
 export function firstScenario(): Person {
@@ -37,7 +43,7 @@ export function scenarioFor(person: Person, document: TimelineDocument, locale: 
   let scenario: object = {
     starts_at: new Date(person.starts || Date.now()).toISOString(),
     locale,
-    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timezone: ZONE,
     did: person.did || undefined,
     goal_after: person.goalAfter,
   };
@@ -62,11 +68,11 @@ export function Trial({ document, person, onChange, answer }: Props) {
   return (
     <>
       <div class="pairs">
-        <Field label="The event comes on">
+        <Field label="The event comes on" hint={ZONE}>
           <Input type="datetime-local" value={person.starts} onChange={(starts: string) => change({ starts })} />
         </Field>
         {steps.some((step) => step.unless) && (
-          <Field label="What they do with the first message">
+          <Field label="With the first message">
             <Select value={person.did} options={DID} onChange={(did: string) => change({ did })} />
           </Field>
         )}
@@ -101,7 +107,8 @@ export function Trial({ document, person, onChange, answer }: Props) {
         </div>
       )}
       <p class="muted small">
-        Filled from this template’s sample data. A real person’s opt-outs, quiet hours, digests and caps apply as well.
+        Times are on the person’s own clock. Filled from this template’s sample data. A real person’s opt-outs, quiet
+        hours, digests and caps apply as well.
       </p>
     </>
   );

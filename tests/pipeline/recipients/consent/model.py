@@ -18,6 +18,7 @@ class Person:
     refused: set = field(default_factory=set)
     has_opted_in: bool = False
     has_muted: bool = False
+    reached_goal_at: int = 0
     spoke_at: dict = field(default_factory=dict)
     """When they last made a choice themselves, by address and category."""
 
@@ -35,6 +36,9 @@ class Model:
     @property
     def living(self):
         return [person for id, person in self.people.items() if id == person.id]
+
+    def now(self):
+        return next(self._ticks)
 
     def holders(self, address):
         return [person for person in self.living if person.address == address]
@@ -90,6 +94,7 @@ class Model:
         kept.refused |= self.refusals(merged)
         if merged.address != kept.address and self.suppressions[merged.address] & {"opt_out", "complaint"}:
             kept.refused.add(EVERYTHING)
+        kept.reached_goal_at = max(kept.reached_goal_at, merged.reached_goal_at)
         kept.has_muted |= merged.has_muted
         kept.addresses |= merged.addresses
         self.people = {id: kept if person is merged else person for id, person in self.people.items()}

@@ -24,8 +24,8 @@ from tests.pipeline.support.pages import tables_holding
 # Few of each, so that ids and addresses meet often.
 IDS, ADDRESSES, CATEGORIES = st.sampled_from("abcd"), st.sampled_from("xyz"), st.sampled_from(["news", "offers"])
 PICK = st.integers(0, 11)
-TEMPLATES = {"news": "news", "offers": "offers", "later": "news", "receipt": None}
-"""The category of each. `receipt` is mandatory, and `later` waits an hour."""
+TEMPLATES = {"news": "news", "offers": "offers", "reminder": "news", "later": "news", "receipt": None}
+"""The category of each. `receipt` is mandatory, `later` waits an hour and has a goal, and `reminder` follows it."""
 THREAD = "thread"
 RECEIPTS = {"hard_bounce": ("bounce", HARD), "complaint": ("spamreport", {}), "opt_out": ("unsubscribe", {})}
 REPORTS = st.sampled_from([["opt_out", "hard_bounce"], ["hard_bounce"], ["complaint"], ["opt_out"]])
@@ -87,9 +87,10 @@ class Consent(RuleBasedStateMachine):
         self.site.drain("fan_out"), self.site.drain("email")
         new = []
         for mail in sorted(self.sendgrid.mails, key=lambda each: (each.subject, each.to)):
-            template, recipient_id = mail.subject.split()
+            template, recipient_id, *posted_at = mail.subject.split()
             person, category = self.model.people[recipient_id], TEMPLATES[template]
             assert self.model.may_get(person, mail.to, category), f"{mail.to} got {template} against a refusal"
+            assert all(int(at) > person.reached_goal_at for at in posted_at), f"{mail.to} got {template} past the goal"
             new.append(Sent(mail, person, category))
         self.sent += new
         return new
@@ -119,7 +120,16 @@ class Consent(RuleBasedStateMachine):
     @step(number=PICK)
     def app_sends_for_later(self, number):
         if person := self.pick(self.model.living, number):
-            self.site.post("later", {"id": person.id, "email": person.address})
+            self.site.post("later", {"id": person.id, "email": person.address}, data={"at": self.model.now()})
+
+    @step(number=PICK, is_in_timeline=st.booleans())
+    def app_reports_the_goal(self, number, is_in_timeline):
+        """Also under a merged id, and before the fan-out of an event that it stops."""
+        if id := self.pick(list(self.model.people), number):
+            if is_in_timeline:
+                self.site.post("later", id, data={"at": self.model.now()})
+            self.site.ok("POST", "/goals", {"goal": "paid", "recipient": id})
+            self.model.people[id].reached_goal_at = self.model.now()
 
     @step(template=st.sampled_from(["offers", "receipt"]))
     def app_sends_after_an_hour(self, template):
@@ -254,7 +264,8 @@ def search(site, sendgrid, clock):
     for key, category in TEMPLATES.items():
         rules = {"category": category} if category else {"mandatory": True}
         channel = {"channel": "email", "after": "1h" if key == "later" else None}
-        site.template(email(key + " {{ recipient.id }}"), key, channels=[channel], **rules)
+        rules |= {"goal": "paid", "follow_ups": [{"template": "reminder", "after": "1h"}]} if key == "later" else {}
+        site.template(email(key + " {{ recipient.id }} {{ data.at | default('') }}"), key, channels=[channel], **rules)
     site.ok("PUT", f"/categories/{OPT_IN}", {"opt_in": True})
 
     def run(examples):
