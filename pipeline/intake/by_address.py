@@ -11,7 +11,6 @@ from pipeline.recipients.profiles import Person, find_recipients
 from templates_store.base.errors import Invalid
 from templates_store.base.orm import among, rows
 
-IDS_SHOWN = 3
 _HOLDERS = select(Recipient).where(or_(among(Recipient.email_key, "keys"), among(Recipient.phone_key, "keys")))
 _FORMER = select(RecipientChange.recipient_id, RecipientChange.former_key).where(
     among(RecipientChange.former_key, "keys")
@@ -42,7 +41,10 @@ class AddressBook:
         return {each.id: each for key in keys_of(person).values() for each in self._holders.get(key, ())}
 
     def identify(self, people: Sequence[Person]) -> list[Person]:
-        """Returns one event's `to` with an id for everybody. Raises Invalid where an address leaves doubt."""
+        """Returns one event's `to` with an id for everybody. Raises Invalid where an address leaves doubt.
+
+        The refusal names no id, since it is kept where that recipient's erasure would not find it.
+        """
         if all(person.id for person in people):
             return list(people)
         # Otherwise somebody who is new, and named both ways, would get the message twice.
@@ -66,8 +68,7 @@ class AddressBook:
         keys, holders = keys_of(person), self.holders(person)
         ids = sorted(set(holders).union(*(in_call.get(key, ()) for key in keys.values())))
         if len(ids) > 1:
-            shown = ", ".join(map(repr, ids[:IDS_SHOWN])) + (" and more" if ids[IDS_SHOWN:] else "")
-            raise ValueError(f"several recipients have this address: {shown}. Give the id of one, or merge them")
+            raise ValueError("several recipients have this address. Give the id of one, or merge them")
         if not ids:
             return self._namesake_id(*next(iter(keys.items())))
         if holder := holders.get(ids[0]):
@@ -75,16 +76,13 @@ class AddressBook:
             for field, key in keys.items():
                 if getattr(holder, f"{field}_key") not in (None, key):
                     raise ValueError(
-                        f"the recipient {holder.id!r} has one of these addresses, but another {field}. "
-                        "Give an id, or only one address"
+                        f"the recipient who has one of these addresses has another {field}. Give an id, or one address"
                     )
         return ids[0]
 
     def _namesake_id(self, field: str, key: str) -> str:
-        if present := self._aliases.get(key):
-            raise ValueError(
-                f"the recipient with this address was merged into {present!r}, who does not have it. Give an id"
-            )
+        if key in self._aliases:
+            raise ValueError("the recipient with this address was merged into one who does not have it. Give an id")
         # A parallel call may have made this recipient after the holders were read.
         theirs = getattr(self._namesakes.get(key), f"{field}_key", None)
         if theirs != key and (theirs or key in self._moved):

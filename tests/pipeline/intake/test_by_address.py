@@ -38,12 +38,10 @@ def test_an_address_that_leaves_doubt_is_refused(site):
     site.ok("PUT", "/recipients/cleared@example.com", {"email": None})
     site.ok("POST", "/recipients/a/merge", {"from": "merged@example.com"})
 
-    assert "to.1: several recipients have this address: 'a', 'b'" in refusal(
-        site, key, "x", {"email": "two@example.com"}
-    )
+    assert "to.1: several recipients have this address" in refusal(site, key, "x", {"email": "two@example.com"})
     assert "has since changed" in refusal(site, key, {"email": "moved@example.com"})
     assert "has since changed" in refusal(site, key, {"email": "cleared@example.com"})
-    assert "merged into 'a'" in refusal(site, key, {"email": "merged@example.com"})
+    assert "was merged" in refusal(site, key, {"email": "merged@example.com"})
     assert "another email" in refusal(site, key, {"email": "stranger@example.com", "phone": PHONE})
     assert "not an e-mail address" in refusal(site, key, {"email": "eva at example.com"})
     assert site.api("GET", "/recipients/x").status_code == 404
