@@ -31,6 +31,7 @@ _NO_TEMPLATE = {
     "message": "template: no template 'order-shiped' is published",
     "detail": {"template": ["no template 'order-shiped' is published"]},
 }
+_WELCOME_FILE = 'schema = 1\n[content.en.email]\nsubject = "Welcome"\nbody = "<p>Hello</p>"\n'
 
 EXAMPLES: dict[str, list[Json]] = {
     "Accepted": [{"id": _EVENT_ID}],
@@ -81,7 +82,9 @@ EXAMPLES: dict[str, list[Json]] = {
     "ReplayIn": [{"template": "order-shipped", "since": "2027-03-01T09:00:00Z", "dry_run": True}],
     "Rollback": [{"version": 1, "note": "The new subject was wrong"}],
     "SuppressionIn": [{"reason": "manual", "note": "Asked by phone"}],
+    "TemplateFilesImport": [{"files": {"templates/welcome.toml": _WELCOME_FILE}, "publish": True, "keep_edits": True}],
     "TopicIn": [
         {"name": "Pro customers", "where": [{"field": "recipient.attributes.plan", "op": "is", "value": "pro"}]}
     ],
+    "WebhookIn": [{"url": "https://shop.example.com/zvonek", "types": ["message.bounced", "preferences.changed"]}],
 }

@@ -28,7 +28,7 @@ def test_operation_ids_never_change_and_every_example_fits_its_schema(document):
         for path, by_method in document["paths"].items()
         for method, operation in by_method.items()
     }
-    assert set(OPERATION_IDS.read_text().splitlines()) <= set(operations), "clients call these functions by name"
+    assert set(OPERATION_IDS.read_text().splitlines()) == set(operations), "add a new route; never rename one"
     assert len({operation["operationId"] for operation in operations.values()}) == len(operations)
 
     for name in EXAMPLES:

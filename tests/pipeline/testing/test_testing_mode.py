@@ -8,7 +8,9 @@ from sqlalchemy import event, func, select
 from dashboard.auth import totp
 from pipeline.base import clock
 from pipeline.base.settings import BadSetting
+from pipeline.messages.rollups import Deltas
 from pipeline.monitoring.alerts.notifiers import routes_in_use
+from pipeline.monitoring.rounds import run_round
 from pipeline.providers.registry import load_settings
 from pipeline.runtime.schema import migrate
 from pipeline.testing.tables import EMPTIED, KEPT
@@ -153,3 +155,17 @@ def test_alerts_go_to_no_route():
         _env_file=None, testing=True, alert_webhook_url=url, alert_pagerduty_key="k", heartbeat_url=url
     )
     assert not routes_in_use(settings) and not settings.heartbeat_url
+
+
+def test_skipped_time_is_not_taken_for_an_app_that_fell_silent(lab, open_site):
+    key, deltas = lab.template(), Deltas()
+    for hours in list(range(4 * 7 * 24)) * 5:
+        deltas.add_event(key, clock.now() - timedelta(hours=hours))
+    with lab.db.write() as conn:
+        deltas.write(conn)
+
+    lab.advance("2d")
+
+    assert lab.ok("GET", "/alerts")["items"] == []
+    run_round(open_site().service, everything=True)
+    assert [alert["kind"] for alert in lab.ok("GET", "/alerts")["items"]] == ["template_silent"]
