@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from pipeline.base import clock
+from templates_store.conditions.values import read_date
 
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-_DAY_FORMS = ("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d %b %Y", "%b %d, %Y")
 
 
 def moment(text: str) -> datetime | None:
@@ -25,8 +25,5 @@ def _parsed(text: str) -> datetime | None:
         return _SPREADSHEET_EPOCH + timedelta(days=float(text))
     with suppress(ValueError):
         return datetime.fromisoformat(text.removesuffix(" UTC"))
-    day, readings = re.sub(r",? \d\d?:\d\d.*", "", text.replace(". ", ".")), set()
-    for form in _DAY_FORMS if day else ():
-        with suppress(ValueError):
-            readings.add(datetime.strptime(day, form).replace(tzinfo=UTC))
-    return readings.pop() if len(readings) == 1 else None
+    day = read_date(re.sub(r",? \d\d?:\d\d.*", "", text))
+    return datetime(day.year, day.month, day.day, tzinfo=UTC) if day else None

@@ -62,17 +62,22 @@ def known_fields(conn: Connection) -> list[KnownField]:
 
 
 def refuse_misspelt(conn: Connection, condition: list[Json]) -> None:
-    """Refuses an attribute that nobody has, if it is one slip away from one that people do have.
+    if problem := next(misspelt_attributes(conn, fields_of(condition)), None):
+        raise Invalid.field("where", problem)
 
-    Any other is let through, since a segment may be made before the app sends its attribute.
+
+def misspelt_attributes(conn: Connection, fields: list[str]) -> Iterator[str]:
+    """Names each attribute that nobody has, if it is one slip away from one that people do have.
+
+    Any other is let through, since a condition may be written before the app sends its attribute.
     """
-    asked = [field for field in fields_of(condition) if field.startswith(ATTRIBUTES)]
+    asked = [field for field in fields if field.startswith(ATTRIBUTES)]
     known = [each.field for each in known_fields(conn)] if asked else []
     for field in (each for each in asked if each not in known):
         name = field.removeprefix(ATTRIBUTES)
         meant = [each for each in known if each.startswith(ATTRIBUTES) and is_slip(name, each.removeprefix(ATTRIBUTES))]
         if meant and not count_exactly(conn, [{"field": field, "op": "exists"}]):
-            raise Invalid.field("where", f"no recipient has `{field}`: did you mean `{meant[0]}`?")
+            yield f"no recipient has `{field}`: did you mean `{meant[0]}`?"
 
 
 def _sample(conn: Connection) -> Iterator[tuple[str | None, str | None, Json]]:

@@ -105,7 +105,8 @@ class TemplateCheck:
         risks = [*self._lacking_fields(), *self._failures(outcomes[1:]), *self._stranded()]
         self.report.risks = [self._branches.with_fix(each) for each in risks]
         self.report.risks += self._branches.risks(self.report.blocking())
-        self.report.risks += unknown_fields(self._document, self._data)
+        in_live = set(unknown_fields(self._live.document, self._data)) if self._live else set()
+        self.report.risks += [each for each in unknown_fields(self._document, self._data) if each not in in_live]
         sizes = {channel: max(each.sizes.get(channel, 0) for each in outcomes) for channel in self._compiled.parts}
         self.report.warnings = list(size_warnings(sizes))
         if known := [number for number in self._already_failing if not self._trial.cases[number + 1].masked]:

@@ -28,7 +28,7 @@ from pipeline.intake.events import FAN_OUT, IdempotencyKey
 from pipeline.messages import pauses
 from pipeline.messages.lookup import masked_data
 from pipeline.messages.timelines import follow_ups_of
-from pipeline.recipients.topics import find_topic, get_topic, named_topics, topic_names, who_fits
+from pipeline.recipients.topics import find_topic, get_topic, named_topics, topic_names
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.tasks import get_task
@@ -130,7 +130,6 @@ class BroadcastsView(Screen):
             waits=WAITS,
             audience=counted,
             task=task,
-            who_fits=who_fits,
             warnings=findings(sending.content_warnings(live, order.data)),
             locale=locale,
             contents={rule.channel: _sample(live, rule.channel, locale, order.data) for rule in live.document.rules},

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from pipeline.authoring.arrivals import arrival_warnings
 from pipeline.authoring.publishing.admin_rule import needs_admin
+from pipeline.authoring.publishing.attribute_checks import misspelt_in_conditions
 from pipeline.authoring.publishing.evidence import gather
 from pipeline.authoring.publishing.follow_up_checks import FollowUpChecks
 from pipeline.base.settings import Settings
@@ -95,6 +96,7 @@ class Candidate:
         # What each translation was made from is recorded for the draft alone.
         self._made_from = made_from(conn, key) if source == "draft" else None
         self._absent_images = absent_images(conn, document.model_dump_json())
+        self._misspelt = misspelt_in_conditions(conn, document, self.live.document if self.live else None)
         self.report = CheckReport()
         self.compiled: Compiled | None = None
         self.check: TemplateCheck | None = None
@@ -154,6 +156,7 @@ class Candidate:
     def steps(self) -> Generator[int, None, None]:
         if self.check:
             yield from self.check.steps()
+            self.report.risks += self._misspelt
         if self._follow_ups:
             self._follow_ups.run(self.report)
         self._is_checked = True

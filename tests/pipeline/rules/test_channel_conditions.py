@@ -49,6 +49,9 @@ def test_a_misspelt_field_is_refused_and_the_review_reads_the_condition(site):
     site.draft(key=key, channels=[{"channel": "email", "if": [LARGE | {"field": "data.totl"}]}], sample={"total": 1})
     refused = site.api("POST", f"/templates/{key}/publish", {})
     assert refused.status_code == 422 and "did you mean `total`?" in refused.text
+    site.ok("PUT", "/recipients/eva", {"attributes": {"plan": "free"}})
+    site.draft(key=key, channels=[{"channel": "email", "if": [FREE | {"field": "recipient.attributes.plna"}]}])
+    assert "did you mean `recipient.attributes.plan`?" in site.api("POST", f"/templates/{key}/publish", {}).text
     site.draft(key=key, channels=[{"channel": "email", "if": [FREE]}], sample={"total": 1})
     assert "if plan is “free”" in site.staff("editor").page(f"/admin/review/{key}")
 
