@@ -5,7 +5,8 @@ from collections.abc import Collection
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
-from sqlalchemy import ColumnElement, Connection, case, delete, select, update
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, case, delete, func, select, update
+from sqlalchemy.orm import InstrumentedAttribute
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
@@ -90,6 +91,13 @@ def _share_of(key: str, recipient_id: str) -> str:
 def shared_key(device: Device) -> str:
     """The same for every recipient's registration of one device."""
     return device.target_hash.partition(" ")[0]
+
+
+def shared_key_of(device_id: InstrumentedAttribute[str]) -> ScalarSelect[str]:
+    """`shared_key` in SQL. It is null unless the device is of a shared kind."""
+    kinds = [kind.name for kind in DEVICE_KINDS.values() if kind.is_shared]
+    key = func.substr(Device.target_hash, 1, hashlib.sha256().digest_size * 2)
+    return select(key).where(Device.id == device_id, Device.provider.in_(kinds)).scalar_subquery()
 
 
 def twin_devices(conn: Connection, from_id: str, recipient_id: str) -> dict[str, str]:

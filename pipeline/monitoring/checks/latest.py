@@ -10,13 +10,15 @@ from pipeline.messages.changes import Condition
 from pipeline.messages.rollups import BUCKET_MINUTES, Selection, exact_totals, totals_by
 from pipeline.models.messages import Message
 from pipeline.models.status import TAKEN
+from pipeline.recipients.devices import shared_key_of
 
 FINISHED = (*TAKEN, "failed", "unknown")
 MESSAGES_READ = 50
 LOOKING_BACK = timedelta(days=7)
 # Trouble that spares some messages shows as half of so many.
 MIXED_SAMPLE = 10
-_PERSON = func.coalesce(Message.recipient_id, Message.address_key, Message.id)
+# Those who share a chat hook count as one, or that one hook could pass for an outage.
+_PERSON = func.coalesce(shared_key_of(Message.device_id), Message.recipient_id, Message.address_key, Message.id)
 
 
 class LatestOutcome(NamedTuple):

@@ -16,6 +16,7 @@ from pipeline.messages.rollups import Selection, bucket_of, totals, totals_by
 from pipeline.models.alerts import Alert, CheckState
 from pipeline.models.messages import Message
 from pipeline.models.operations import Circuit, Pause, Worker
+from pipeline.models.provider_tests import ProviderTest
 from pipeline.models.refusals import RefusedCall, RefusedRecipient
 from pipeline.models.status import PRIORITIES, TAKEN
 from pipeline.models.tracking import Rollup
@@ -207,11 +208,13 @@ class Health:
     def _provider(self, channel: str, provider: Provider, last_day: Counter[str]) -> ProviderHealth:
         name, bad = provider.name, bad_signatures(self._conn, provider.name)
         taken = select(Rollup.bucket).where(Rollup.bucket > self.now - TRIED_WITHIN, Rollup.measure.in_(TAKEN))
+        tested = select(ProviderTest.id).filter_by(channel=channel, provider=name, outcome="accepted")
         is_tried = (
             name not in self._service.settings.real_providers
             or any(last_day[status] for status in TAKEN)
             or last_probe(self._conn, channel, name) is not None
             or self._conn.scalar(taken.filter_by(channel=channel, provider=name).limit(1)) is not None
+            or self._conn.scalar(tested.where(ProviderTest.sent_at > self.now - TRIED_WITHIN)) is not None
         )
         return ProviderHealth(
             channel,

@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 from pipeline.delivery.channel_state import due_channels
 from pipeline.models.operations import Circuit, RateAllowance
+from pipeline.monitoring.health.status import Health
 from tests.caller import someone
 from tests.editor import Editor
 from tests.fakes.chat import SECRET
@@ -119,6 +120,21 @@ def test_failing_hooks_rest_and_open_no_circuit(site, chat, key, clock):
     assert site.outcome(key, member(site, chat.hook("up")), data={"text": "x"})["status"] == "sent"
     with site.db.read() as conn:
         assert conn.scalar(select(func.count()).select_from(Circuit)) == 0
+
+
+@pytest.mark.both_databases
+def test_one_failing_hook_is_no_outage_however_many_share_it(site, chat, key, clock):
+    def trouble():
+        with site.db.read() as conn:
+            return next(each.trouble for each in Health(conn, site.service).providers if each.channel == "chat")
+
+    chat.react, hook = lambda post: Reply(503, headers={"Retry-After": 1}), chat.hook("down")
+    for _ in range(3):
+        site.send(key, member(site, hook), data={"text": "x"})
+        clock.shift(2 * SECOND)
+    assert (chat.requests, trouble()) == (3, None)
+    site.send(key, *(member(site, chat.hook(name)) for name in "ab"), data={"text": "x"})
+    assert "HTTP 503" in trouble().words
 
 
 def test_a_slow_hook_takes_one_place_in_the_window(open_site, chat, clock):

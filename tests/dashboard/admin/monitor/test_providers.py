@@ -57,6 +57,6 @@ def test_a_test_goes_through_one_provider_to_staff_and_is_followed_to_its_receip
     # A relay's report has only the id from its 250.
     smtp.replies["DATA"] = lambda address: "250 Ok 0100ABCDEF-1234"
     admin.fill(PAGE, "smtp/test")
-    assert "Sent To" in card(admin, "email-smtp")
+    assert card(admin, "email-smtp").startswith("1. SMTP Working") and "Sent To" in card(admin, "email-smtp")
     receive(site.service, "smtp", [Receipt("1", "blocked", clock.now(), provider_id="0100abcdef-1234")])
     assert "Bounced To" in card(admin, "email-smtp")
