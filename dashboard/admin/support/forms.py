@@ -33,6 +33,18 @@ class NoteForm(Form):
     note = Note()
 
 
+class PlannedChoice(fields.Select):
+    """One that is no longer planned is no error: the view reports it."""
+
+    def read(self, text: str) -> str:
+        return text
+
+
+class StopFollowUpsForm(Form):
+    event = PlannedChoice("Which?", lambda form: form.context["planned"], "All that are planned")
+    note = Note()
+
+
 class MergeForm(Form):
     note = Note("How do you know that they are one person?")
 

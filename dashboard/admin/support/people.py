@@ -13,8 +13,10 @@ from dashboard.admin.support.events import flattened
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, service
+from dashboard.web.formats import when
 from dashboard.web.forms.problems import sentence
 from pipeline.base.search_text import read_search
+from pipeline.base.words import count_of
 from pipeline.inbox.reading import find_badge
 from pipeline.models.recipients import Recipient
 from pipeline.privacy.erasure import erase_person
@@ -30,7 +32,7 @@ from pipeline.recipients.segments import segments_of
 from pipeline.recipients.suppressions import active_suppressions
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
-from pipeline.support import answers, search, timeline
+from pipeline.support import answers, planned, search, stopping, timeline
 from pipeline.support.merging import merge_recipients, recipient_to_merge, refused_by_suppression, twins_of
 from pipeline.support.muting import muted_threads
 from pipeline.support.reach import reach_by_channel
@@ -82,7 +84,7 @@ class PeopleView(Screen):
     def show(self) -> str:
         with service().db.read() as conn:
             person = get_recipient(conn, resolve_alias(conn, _recipient_id()))
-            context = _about(conn, person) | _answer(conn, person)
+            context = _about(conn, person) | _answer(conn, person) | _planned(conn, person)
             context["timeline"] = timeline.timeline(conn, service(), person, forms.moment_in_query("before"))
         with service().db.write() as conn:
             audit.record(conn, actor(), Action.RECIPIENT_VIEWED, person.id)
@@ -106,6 +108,18 @@ class PeopleView(Screen):
         with service().db.write() as conn:
             remove_device(conn, _recipient_id(), request.args.get("device", ""), actor())
         flash("It gets nothing more for this person.", "good")
+        return self._back()
+
+    @expose("/follow-ups/stop", methods=["POST"])
+    @guards.staff(Permission.HELP_PEOPLE)
+    def stop_follow_ups(self) -> ResponseReturnValue:
+        form = forms.StopFollowUpsForm.submitted(planned={})
+        with service().db.write() as conn:
+            stopped = stopping.stop_follow_ups(conn, _recipient_id(), form.event.data or None, actor(), form.note.data)
+        if stopped:
+            flash(f"Stopped {count_of(stopped, 'follow-up')} for them.", "good")
+        else:
+            flash("Nothing was stopped: it has gone or was stopped meanwhile. The timeline shows which.", "warn")
         return self._back()
 
     @expose("/export", methods=["POST"])
@@ -197,6 +211,12 @@ def _about(conn: Connection, person: Recipient) -> Json:
         "segments": [each.name or each.key for each in segments_of(conn, person)],
         "topics": topics_of(conn, person.id),
     }
+
+
+def _planned(conn: Connection, person: Recipient) -> Json:
+    found, names = planned.planned_follow_ups(conn, service(), person.id), template_names(conn)
+    choices = {each.id: f"{names[each.template_key]}, {when(each.send_at).striptags()}" for each, _ in found.shown}
+    return {"planned": found, "stop_form": forms.StopFollowUpsForm(_url(".stop_follow_ups", person), planned=choices)}
 
 
 def _compared(conn: Connection, kept: Recipient, merged: Recipient) -> Json:

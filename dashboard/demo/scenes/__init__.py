@@ -14,6 +14,7 @@ from dashboard.demo.scenes import (
     publishing,
     segments,
     support,
+    timeline,
     webhooks,
 )
 
@@ -31,6 +32,7 @@ SEEDS = [
     library.seed,
     segments.seed,
     support.seed,
+    timeline.seed,
     webhooks.seed,
 ]
 """Each is run once, in this order, when the demo is made."""

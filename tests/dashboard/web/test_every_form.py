@@ -19,6 +19,7 @@ NO_REDIRECT = {
     *("tests.send", "tests.destination", "images.upload"),
     # A segment's count, in JSON.
     *("segments.estimate", "segments.count"),
+    *("timelines.trial", "timelines.funnel"),
     # Previews in a frame, and a download.
     *("layouts.preview", "brands.preview", "blocks.preview", "people.export"),
 }
@@ -43,6 +44,7 @@ SENT_EMPTY = {
     *("brands.approve", "brands.settle_import", "brands.remove", "blocks.remove"),
     *("messages.resend", "messages.send_now", "people.confirm_merge", "suppressions.lift_together"),
     *("experiments.keep", "review.try_first"),
+    *("people.stop_follow_ups", "broadcasts.cancel_follow_ups"),
     *("review.ask", "review.decline", "review.fix", "review.publish", "translations.preview", "translations.upload"),
 }
 """The walk may not come to a page on which these can succeed. It still proves their redirect and their repeat."""
