@@ -13,7 +13,7 @@ DATA = "data."
 """A push's data is compiled and rendered as fields whose names start with this."""
 MOST_DATA = 20
 RESERVED_DATA = "id|url|zvonek|from|aps|notification|message_type|collapse_key|fcm_options|google.*|gcm.*"
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_QUOTED = re.compile(r'"((?>[^"\\]|\\.)*+)"')
 
 
 def split_mailbox(text: str) -> tuple[str, str]:

@@ -27,14 +27,14 @@ _CELL_TAGS = re.compile(r"<(/?)t[dh]\b", re.IGNORECASE)
 _CELL = "data-zvonek-cell"
 _BLOCKS_IN_CELLS = ("div", "p", "ul", "ol", "h1", "h2", "h3")
 # Six or more words with single spaces, and with nothing that could be markup or a style.
-_PLAIN_WORDS = re.compile(r"(?<=[ >])([\w.,!?]++(?: [\w.,!?]++(?=[\s<])){5,}+)")
+_PLAIN_WORDS = re.compile(r"(?<=[ >])([\w.,!?]++(?> [\w.,!?]++(?=[\s<])){5,}+)")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _NUMBERED = re.compile(r"<ol\b(?:.*</ol>|.*)", re.IGNORECASE | re.DOTALL)
 _START_TAG = re.compile(r"<[a-zA-Z][^<>]*>")
 _BETWEEN_CELLS = re.compile(r"(?:<tr\b[^<>]*+|</t[dh])>[^<]++(?=<t[dh]\b)", re.IGNORECASE)
 _SUPERSCRIPT = re.compile(r"<sup\b(?:.*?</sup|.*)", re.IGNORECASE | re.DOTALL)
 _STYLE_SHEET = re.compile(r"<style\b([^<>]*+)>(.*?)(?:</style|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
-_AT_RULE = re.compile(r"@[^{};@]*+(?:;|\{(?:[^{}]|\{[^{}]*+\})*+\})")
+_AT_RULE = re.compile(r"@[^{};@]*+(?:;|\{(?>[^{}]|\{[^{}]*+\})*+\})")
 # A quick test for styles that may hide something; `_is_hidden` decides.
 _MAY_HIDE = re.compile(r"display\s*:\s*none|hidden|(?:max-height|opacity)\s*:\s*0", re.IGNORECASE)
 # lxml reads these characters, but refuses to be given them.

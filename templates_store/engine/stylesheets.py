@@ -12,11 +12,11 @@ from lxml.html import document_fromstring, tostring
 
 _COMMENT_OR_START_TAG = re.compile(
     r"""<!--.*?(?:-->|\Z)|<(?:style|script)\b.*?(?:</(?:style|script)|\Z)"""
-    r"""|<([a-z][\w:-]*+)((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
+    r"""|<([a-z][\w:-]*+)((?>[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
     re.DOTALL | re.IGNORECASE,
 )
-_ATTRIBUTE = re.compile(r"""([^\s=/>"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|((?:[^\s/>]|/(?!$))*+)))?""")
-_DECLARATION = re.compile(r"""(?:[^;"'(]|"[^"]*+"|'[^']*+'|\([^()]*+\)|["'(])++""")
+_ATTRIBUTE = re.compile(r"""([^\s=/>"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|((?>[^\s/>]|/(?!$))*+)))?""")
+_DECLARATION = re.compile(r"""(?>[^;"'(]|"[^"]*+"|'[^']*+'|\([^()]*+\)|["'(])++""")
 IMPORTANT = re.compile(r"\s*!\s*important\b", re.IGNORECASE)
 _MARK = "data-zvonek-tag"
 _TABLE_PARTS = ("table", "tr", "td", "th", "thead", "tbody", "tfoot", "caption", "col", "colgroup")

@@ -28,7 +28,7 @@ _HABITS = {
     r"\{[{%][^{}]{0,200}(&&|\|\|)": "write `and` and `or` in place of `&&` and `||`",
     r"\{%-?\s*(el)?if [^{}=!<>]{1,200}=[^=]": "to compare, write `==`",
 }
-_OPEN_TAG = re.compile(r"\{\{(?=((?:(?!\}\}|\{[{%]).)*+)(\}\})?)|\{%(?=((?:(?!%\}|\{[{%]).)*+)(%\})?)", re.DOTALL)
+_OPEN_TAG = re.compile(r"\{\{(?=((?>(?!\}\}|\{[{%]).)*+)(\}\})?)|\{%(?=((?>(?!%\}|\{[{%]).)*+)(%\})?)", re.DOTALL)
 _BLOCK = re.compile(r"\{%[-+]?\s*(end)?(if|for|with|raw)\b")
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from templates_store.base.errors import BrokenTemplate, Problem
 
-_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_STRING = r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
 # The `}}` that ends two nested mappings does not end the tag.
-_MAPPING = rf"\{{(?:{_STRING}|[^'\"{{}}])*+\}}"
+_MAPPING = rf"\{{(?>{_STRING}|[^'\"{{}}])*+\}}"
 for _ in range(3):
-    _MAPPING = rf"\{{(?:{_STRING}|{_MAPPING}|[^'\"{{}}])*+\}}"
+    _MAPPING = rf"\{{(?>{_STRING}|{_MAPPING}|[^'\"{{}}])*+\}}"
 TAG = re.compile(
     rf"\{{\{{(?>{_STRING}|{_MAPPING}|[^'\"])*?\}}\}}|\{{%(?:{_STRING}|[^'\"])*?%\}}|\{{#.*?#\}}",
     re.DOTALL,
@@ -21,7 +21,7 @@ PRINTED = re.compile(r"(\{\{[-+]?\s*)(.*?)(\s*-?\}\})", re.DOTALL)
 _OPENER = re.compile(r"^\{[{%#][-+]?")
 _STYLE_OR_OPENER = re.compile(r"<(/?)(?:mj-)?style\b|\{[{%#]", re.IGNORECASE)
 # An id selector, with no `#}` that could be meant to end it before the next `{#` or the end of the style sheet.
-_ID_RULE = re.compile(r"\{#[\w\\-](?:(?!#\}|\{#|</(?:mj-)?style).)*+(?!#\})", re.DOTALL | re.IGNORECASE)
+_ID_RULE = re.compile(r"\{#[\w\\-](?>(?!#\}|\{#|</(?:mj-)?style).)*+(?!#\})", re.DOTALL | re.IGNORECASE)
 
 
 def _tags_and_id_rules(source: str) -> Iterator[re.Match[str]]:

@@ -15,7 +15,7 @@ from templates_store.engine.tags import HiddenTags, check_comments
 MOST_INCLUDED = 100
 _TAG = re.compile(r"""\{\{[-+]?\s*block\(\s*(["'])([^"']*)\1\s*\)\s*-?\}\}""")
 _CALL = re.compile(r"(?<![\w.])block\s*\(")
-_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_STRING = re.compile(r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\"""")
 _OPEN_PARAGRAPH = re.compile(r"<p(?:\s[^<>]*+)?>\s*+\Z")
 _CLOSED_PARAGRAPH = re.compile(r"\s*+</p>")
 

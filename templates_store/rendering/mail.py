@@ -23,7 +23,7 @@ COLOURS = "_brand_colours"
 """The variable that styles read. It is not `brand`, since a template may give that name to something of its own."""
 _SLOT = re.compile(r"\{\{-?\s*content\s*-?\}\}")
 _NOT_TEXT = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(style|script|title|textarea)\b.*?(?:</\1|\Z)|<[a-z](?:[^<>"']|"[^"]*+"|'[^']*+')*+>""",
+    r"""<!--.*?(?:-->|\Z)|<(style|script|title|textarea)\b.*?(?:</\1|\Z)|<[a-z](?>[^<>"']|"[^"]*+"|'[^']*+')*+>""",
     re.DOTALL | re.IGNORECASE,
 )
 _BETWEEN_ROWS = re.compile(r"(?:<(?:table|tbody|tr)\b[^<>]*+>|</(?:tr|td|th)>)[^<]*+", re.IGNORECASE)

@@ -21,7 +21,7 @@ RICH_TAGS |= {"table", "tr", "th", "td"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _END_IS_OPTIONAL = {"p", "li", "dt", "dd", "tr", "td", "th"}
 _COMMENT_OR_ELEMENT = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(/?)([^\W\d][\w:-]*+)((?:[^<>"']|"[^"]*+"|'[^']*+')*+)""", re.DOTALL
+    r"""<!--.*?(?:-->|\Z)|<(/?)([^\W\d][\w:-]*+)((?>[^<>"']|"[^"]*+"|'[^']*+')*+)""", re.DOTALL
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CONTAINERS = "body|section|column|group|wrapper|hero|social|navbar|accordion|carousel"

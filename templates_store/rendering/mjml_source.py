@@ -20,7 +20,7 @@ ENDING_TAGS = {
     )
 }
 _COMMENT_OR_TAG = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(?:\?xml|!doctype)\b[^<>]*+>|\A\ufeff|<(/?)([a-z][\w:-]*+)((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
+    r"""<!--.*?(?:-->|\Z)|<(?:\?xml|!doctype)\b[^<>]*+>|\A\ufeff|<(/?)([a-z][\w:-]*+)((?>[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
     re.DOTALL | re.IGNORECASE,
 )
 _COMMENT_OR_COMPONENT = re.compile(r"<!--.*?(?:-->|\Z)|</(mj-[\w-]++)\s*+>|<(mj-)", re.DOTALL | re.IGNORECASE)

@@ -35,7 +35,7 @@ _SECTION_PADDING = 24
 _CELL_PADDING = 20
 """Of both sides together, at most."""
 _WHITE, _MUTED, _LINE = "#ffffff", "#5a6172", "#e2e4ea"
-_ELEMENT = re.compile(r'<!--.*?-->|<(/?)(\w+)((?:[^>"]|"[^"]*+")*+)>', re.DOTALL)
+_ELEMENT = re.compile(r'<!--.*?-->|<(/?)(\w+)((?>[^>"]|"[^"]*+")*+)>', re.DOTALL)
 _VOID = {"br", "hr", "img"}
 _TEXT_TAGS = {"struck": "s", "raised": "sup", "lowered": "sub"}
 _LAYOUT_TABLE = '<table role="presentation" width="100%" cellpadding="0" cellspacing="0" border="0"'

@@ -27,7 +27,7 @@ AFTER_MARK = re.compile(rf"(\w+) (?:((?i:href)\s*=\s*)({_VALUE}))?")
 MARKED = re.compile(MARK + AFTER_MARK.pattern)
 """A mark in rendered HTML. Its groups are the link's id, the attribute up to its value, and the value in its quotes."""
 
-_ELEMENT = re.compile(r"""<(?:a|area|v:\w+)(?=[\s\0])((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""", re.IGNORECASE)
+_ELEMENT = re.compile(r"""<(?:a|area|v:\w+)(?=[\s\0])((?>[^<>"']|"[^"]*+"|'[^']*+')*+)>""", re.IGNORECASE)
 _ATTRIBUTE = re.compile(rf"""([^\s\0="'/]++)(?:\s*=\s*({_VALUE}))?""")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|(\w+;))")
 _MAY_BE_WEB = re.compile(r"https?(?::|\{)|\{", re.IGNORECASE)

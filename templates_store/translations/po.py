@@ -14,7 +14,7 @@ from templates_store.documents.locales import language_tag, normal_locale
 from templates_store.translations.entries import Returned, ReturnedFile, TranslationEntry, mark_of
 
 MEDIA_TYPE = "text/x-gettext-translation"
-_WHOLE_LINE = re.compile(rb'(#.*|(msg\w+(\[\d+\])?\s+)?"([^"\\]|\\.)*+")?')
+_WHOLE_LINE = re.compile(rb'(#.*|(msg\w+(\[\d+\])?\s+)?"(?>[^"\\]|\\.)*+")?')
 _LOCALE = r"([a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?)"
 _IN_PROJECT = re.compile(rf"zvonek {_LOCALE}")
 _IN_FILE_NAME = re.compile(rf"zvonek-{_LOCALE}(?: ?\(\d+\))?\.po")

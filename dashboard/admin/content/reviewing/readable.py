@@ -5,7 +5,7 @@ import re
 from templates_store.engine.plain_text import html_to_text, tidy
 from templates_store.engine.tags import HiddenTags
 
-_STRING = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\])*+)\1""")
+_STRING = re.compile(r"""(["'])((?>\\.|(?!\1)[^\\])*+)\1""")
 _CALL = re.compile(r"""(t|block)\(\s*["']([^"']*)""")
 # The filters whose arguments are words that a reader sees.
 _WORDED = re.compile(r"\|\s*(?:default|plural)\((.*)", re.DOTALL)
