@@ -1,6 +1,6 @@
 """Counts the work that the database does, which unlike time is the same in every run."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 from sqlalchemy import event, text
@@ -37,9 +37,10 @@ def rows_read(db):
 
 
 def _read_so_far(db):
-    # Only this thread has used the pool, which hands it the same connection each time.
-    with db.autocommit() as conn:
-        conn.exec_driver_sql("SELECT pg_stat_force_next_flush()")
+    # A connection reports its counts late, unless it is told to.
+    with ExitStack() as stack:
+        for conn in [stack.enter_context(db.autocommit()) for _ in range(max(db.engine.pool.checkedin(), 1))]:
+            conn.exec_driver_sql("SELECT pg_stat_force_next_flush()")
         return int(conn.scalar(_READ))
 
 

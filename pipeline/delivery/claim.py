@@ -21,6 +21,7 @@ from pipeline.delivery.channel_state import ChannelState, read_channel_state
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
+from pipeline.delivery.digests.shrinking import large_digests, shrink
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
 from pipeline.delivery.pacing import Pacer, gate_of
@@ -29,6 +30,7 @@ from pipeline.delivery.rotation import Queued, Rotation
 from pipeline.delivery.send import Attempt
 from pipeline.messages.changes import apply_changes, lock_messages
 from pipeline.messages.faults import isolate, put_off
+from pipeline.messages.weight import first_within_budget
 from pipeline.models.messages import QUEUED, Message
 from pipeline.models.recipients import Recipient
 from pipeline.models.status import becomes
@@ -59,9 +61,10 @@ class _Place(NamedTuple):
     id: str
     priority: int
     due_at: datetime
+    weight: int | None
 
 
-_DUE_IDS = Prepared(_Place, _NEXT.with_only_columns(Message.id, Message.priority, Message.due_at))
+_DUE_IDS = Prepared(_Place, _NEXT.with_only_columns(Message.id, Message.priority, Message.due_at, Message.weight))
 _FREE_PEOPLE = Prepared(
     _Id, select(Recipient.id).where(among(Recipient.id, "ids")).with_for_update(skip_locked=True, key_share=True)
 )
@@ -77,6 +80,7 @@ def admit_due(
     admit: Callable[[Sequence[Message]], int],
     *,
     isolating: bool,
+    weight_in_flight: int = 0,
 ) -> tuple[int, int]:
     """Locks up to `room` due messages and hands them to `admit`. Returns how many were found and how many moved.
 
@@ -86,12 +90,13 @@ def admit_due(
         return 0, 0
     begin_claim(conn)
     if not isolating:
-        messages = _lock_due(conn, _DUE, channel_state, rotation, room)
+        locked = _lock_due(conn, _DUE, channel_state, rotation, room)
+        messages = first_within_budget(locked, weight_in_flight)
         count = admit(messages)
-        rotation.note(messages[:count], is_backlog=len(messages) == room)
+        rotation.note(messages[:count], is_backlog=len(locked) == room)
         return len(messages), count
     # Only the ids, since it may be the very reading of a row that raises.
-    due = _lock_due(conn, _DUE_IDS, channel_state, rotation, room)
+    due = first_within_budget(_lock_due(conn, _DUE_IDS, channel_state, rotation, room), weight_in_flight)
     moved: list[int] = []
 
     def admit_some(ids: Sequence[str]) -> None:
@@ -153,7 +158,8 @@ class Admission:
             return
         contexts = self._alone_with(load_contexts(self.conn, self.service, messages, self.channel_state.pauses))
         add_usage(self.conn, contexts, self.channel_state.caps, self.now)
-        going, joining, changes = [], [], []
+        large = large_digests(self.conn, contexts)
+        going, joining, changes, shrinking = [], [], [], []
         for context in contexts:
             verdict = decide(context, self.now)
             if context.usage:
@@ -164,6 +170,8 @@ class Admission:
                 joining.append((context, verdict))
             elif verdict.action != "send":
                 changes.append((context.message, not_sent(context, verdict)))
+            elif context.message.id in large:
+                shrinking.append(context)
             elif (placed := self.destination.reserve(context)) is True:
                 going.append(context)
                 if context.usage:
@@ -171,6 +179,7 @@ class Admission:
             elif placed:
                 changes.append((context.message, placed))
         self._commit(going, joining, changes)
+        self.moved += shrink(self.conn, self.service, shrinking, self.now)
 
     def _alone_with(self, contexts: list[RuleContext]) -> list[RuleContext]:
         """Caps and digests look at a person's other messages, so only one worker at a time may decide for them."""
@@ -220,6 +229,7 @@ def claim(
     *,
     rotation: Rotation | None = None,
     isolating: bool = False,
+    weight_in_flight: int = 0,
 ) -> Claim:
     attempts: list[Attempt] = []
     places: list[datetime] = []
@@ -237,7 +247,9 @@ def claim(
         return moved
 
     rotation = rotation or Rotation()
-    found, moved = admit_due(conn, service, channel_state, rotation, room, now, admit, isolating=isolating)
+    found, moved = admit_due(
+        conn, service, channel_state, rotation, room, now, admit, isolating=isolating, weight_in_flight=weight_in_flight
+    )
     return Claim(attempts, found, moved, min(places) if len(places) == found > 0 else None)
 
 

@@ -42,7 +42,7 @@ def claim_early(conn: Connection, service: Service, pool: SendPool, rotation: Ro
     now, deadline = clock.now(), time.monotonic() + PATIENCE_SECONDS
     channel_state = read_channel_state(conn, pool.channel, now)
     if not channel_state.circuits:
-        claimed = claim(conn, service, channel_state, room, (), now, rotation=rotation)
+        claimed = claim(conn, service, channel_state, room, (), now, rotation=rotation, weight_in_flight=pool.weight)
         if _await_room(pool, claimed, deadline) and _record(conn, service, channel_state, pool.completed):
             return claimed
     conn.rollback()

@@ -20,7 +20,7 @@ from pipeline.models.operations import Policy
 from pipeline.models.recipients import Recipient
 from pipeline.rules.caps import CAPS_CHANGED
 from pipeline.rules.context import RuleContext
-from pipeline.rules.facts import load_contexts
+from pipeline.rules.facts import contexts_in_parts, load_contexts
 from pipeline.rules.rules import quiet_hours
 from pipeline.rules.schedule import digest_closes
 from pipeline.runtime.policies import get_policy
@@ -81,8 +81,8 @@ def _move(conn: Connection, service: Service, reasons: Sequence[str], ids: Seque
     locked, now = lock_messages(conn, ids).values(), clock.now()
     waiting = [each for each in locked if each.reason in reasons and not each.held and each.due_at > now]
     changes = []
-    for channel in {message.channel for message in waiting}:
-        for context in load_contexts(conn, service, [each for each in waiting if each.channel == channel], frozenset()):
+    for contexts in contexts_in_parts(conn, service, waiting):
+        for context in contexts:
             if (until := _waits_until(conn, service, context, now)) != context.message.ready_at:
                 changes.append((context.message, times_from(context, until)))
     apply_changes(conn, changes, now)

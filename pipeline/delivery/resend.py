@@ -74,7 +74,7 @@ def queue_copy(conn: Connection, message: Message) -> str:
     now = clock.now()
     same = [getattr(Message, name) == getattr(message, name) for name in ("event_id", "recipient_id", "channel")]
     copy = Message(
-        **{name: getattr(message, name) for name in (*_COPIED, "brand", "expires_at")},
+        **{name: getattr(message, name) for name in (*_COPIED, "brand", "expires_at", "weight")},
         **becomes("waiting", "queued", "Sent again by staff"),
         **dict.fromkeys(("created_at", "ready_at", "due_at"), now),
         id=new_id("msg"),

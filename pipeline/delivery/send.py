@@ -17,6 +17,7 @@ from pipeline.delivery.attachments import AttachmentCache, AttachmentGone, over_
 from pipeline.delivery.content import RenderInput
 from pipeline.delivery.experiments import SENT_BY_THE_LIVE_VERSION, fault_of_new_version, require_subject
 from pipeline.delivery.message_tracking import MessageTracking
+from pipeline.messages.weight import total_weight
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
 from pipeline.rules.context import RuleContext
@@ -156,6 +157,10 @@ class SendPool:
     def free(self) -> int:
         """How many more attempts may start once `completed` are recorded."""
         return self.places - len(self.out)
+
+    @property
+    def weight(self) -> int:
+        return total_weight(attempt.context.message for attempt in self.out)
 
     @property
     def arrived(self) -> int:

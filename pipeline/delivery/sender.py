@@ -112,7 +112,15 @@ class _Window:
             (record_isolating if isolating else record)(conn, self._service, channel_state, self._pool.completed, now)
             renewed = self._renew(conn, lapsing)
             claimed = claim(
-                conn, self._service, channel_state, room, busy, now, rotation=self._rotation, isolating=isolating
+                conn,
+                self._service,
+                channel_state,
+                room,
+                busy,
+                now,
+                rotation=self._rotation,
+                weight_in_flight=self._pool.weight,
+                isolating=isolating,
             )
         if claimed.next_place:
             self._rate_wait = RateWait(self._service.db, channel_state, claimed.next_place)

@@ -19,7 +19,7 @@ from pipeline.messages.pauses import list_pauses
 from pipeline.models.messages import Message
 from pipeline.models.operations import Task
 from pipeline.rules.context import RuleContext
-from pipeline.rules.facts import load_contexts
+from pipeline.rules.facts import contexts_in_parts
 from pipeline.rules.rules import FOR_MEMBERS, Verdict, decide
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
@@ -147,9 +147,8 @@ def _refused_by_rules(
     conn: Connection, service: Service, messages: Sequence[Message], now: datetime
 ) -> Iterator[tuple[RuleContext, Verdict]]:
     """Yields the messages that the rules would skip. Digests are left out: they are judged when they are claimed."""
-    for channel in {message.channel for message in messages}:
-        singles = [message for message in messages if message.channel == channel and message.event_id]
-        for each in load_contexts(conn, service, singles, frozenset()):
+    for contexts in contexts_in_parts(conn, service, [message for message in messages if message.event_id]):
+        for each in contexts:
             if (verdict := decide(each, now, FOR_MEMBERS)).action == "skip":
                 yield each, verdict
 

@@ -6,6 +6,7 @@ from types import NoneType
 from pydantic_core import to_json
 from sqlalchemy import Connection, insert, text
 
+from pipeline.messages.weight import weight_of
 from pipeline.models.events import Event
 from templates_store.base.orm import Json, time_names
 from templates_store.base.prepared import Prepared
@@ -34,4 +35,4 @@ def insert_events(conn: Connection, events: list[Json], addressees: list[Json], 
 def _whole(event: Json) -> Json:
     # The columns have no zone, and PostgreSQL would drop an offset without applying it.
     in_utc = {name: event[name].astimezone(UTC) for name in _TIMES if event.get(name)}
-    return vars(Event(**event | in_utc))
+    return vars(Event(**event | in_utc | {"weight": weight_of(len(to_json(event["data"])))}))

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, case, delete, select, text, update
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
@@ -18,29 +19,33 @@ from pipeline.intake.local_time import starts_at
 from pipeline.intake.narrowing import left_out
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
+from pipeline.messages.lookup import get_event
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.messages.rollups import Deltas
 from pipeline.messages.routing import STANDING_BY
 from pipeline.messages.timelines import ENTERED, funnel_place, opens_funnel
+from pipeline.messages.weight import first_within_budget, weight_of
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
-from pipeline.models.recipients import Device, Recipient
+from pipeline.models.recipients import Device
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.registry import DEVICE_PROVIDERS
 from pipeline.recipients.aliases import resolve_aliases, with_aliases
+from pipeline.recipients.contacts import Contact, find_contacts
 from pipeline.recipients.membership import members_after
-from pipeline.recipients.profiles import find_recipients, hold_recipients
 from pipeline.recipients.segments import MOST_READ, Members
 from pipeline.runtime.service import Service
 from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json, among, rows
+from templates_store.base.prepared import Prepared
 from templates_store.documents.channels import ADDRESS_FIELDS, CHANNELS, DEVICE_CHANNELS
 
 # Small enough that a critical event never waits long for the chunk before it.
 CHUNK = 500
 EVENTS_AT_ONCE = 50
 
-_PENDING = (Event.fanned_out_at.is_(None), Event.priority.in_(PRIORITIES.values()), Event.due_at <= bindparam("now"))
+_ANY_PRIORITY = text(f"priority IN {tuple(PRIORITIES.values())}")
+_PENDING = (Event.fanned_out_at.is_(None), _ANY_PRIORITY, Event.due_at <= bindparam("now"))
 _ANY_DUE = select(Event.id).where(*_PENDING).limit(1)
 _DUE = (
     select(Event)
@@ -48,6 +53,10 @@ _DUE = (
     .order_by(Event.priority, Event.due_at)
     .limit(EVENTS_AT_ONCE)
     .with_for_update(skip_locked=True, key_share=True)
+)
+_LIGHT_DATA = case((Event.weight.is_(None), Event.data)).label("data")
+_DUE_LIGHT = Prepared(
+    Event, _DUE.with_only_columns(*(_LIGHT_DATA if each.name == "data" else each for each in Event.__table__.columns))
 )
 _ADDRESSEES = (
     select(Addressee)
@@ -70,7 +79,7 @@ def fan_out(service: Service, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             with service.db.write() as conn:
-                due = rows(conn, _DUE, {"now": clock.now()})
+                due = _lock_due(conn)
                 chunks = _next_chunks(conn, ready_to_fan_out(conn, service, due, clock.now()))
                 messages = _fan_out_chunks(conn, chunks)
         except Exception as error:
@@ -82,6 +91,12 @@ def fan_out(service: Service, stop: threading.Event) -> None:
             return
         for channel in {message.channel for message in messages}:
             service.wake(channel)
+
+
+def _lock_due(conn: Connection) -> list[Event]:
+    """The first events that are due. Large data is read in a second step, and only as much as fits."""
+    due = first_within_budget(_DUE_LIGHT.run(conn, {"now": clock.now()}))
+    return [get_event(conn, event.id) if event.weight else event for event in due]
 
 
 def _fan_out_one_by_one(service: Service) -> None:
@@ -133,7 +148,7 @@ def messages_of(conn: Connection, chunks: list[Chunk], now: datetime, *, to_stor
 
     With `to_store`, a merge or an erasure of one of their recipients waits for the commit, and so finds these too.
     """
-    find = hold_recipients if to_store else find_recipients
+    find = partial(find_contacts, hold=to_store)
     plans = [DeliveryPlan.fixed_for(chunk.event) for chunk in chunks]
     ids = {each for chunk in chunks for each in chunk.pinned}
     recipients = find(conn, ids)
@@ -200,7 +215,7 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
 
 
 def _messages(
-    chunk: Chunk, plan: DeliveryPlan, recipients: dict[str, Recipient], devices: dict[str, list[Device]], now: datetime
+    chunk: Chunk, plan: DeliveryPlan, recipients: dict[str, Contact], devices: dict[str, list[Device]], now: datetime
 ) -> Iterator[Message]:
     event = chunk.event
     by_zone: dict[str | None, list[Json]] = {}
@@ -209,9 +224,10 @@ def _messages(
             if (zone := recipient.timezone if event.local_time else None) not in by_zone:
                 start = starts_at(event, zone)
                 by_zone[zone] = [_shared_values(event, plan, step, start, now) for step in range(len(plan.channels))]
+            weight = (event.weight or 0) + (weight_of(recipient.attribute_bytes) or 0) or None
             for values in by_zone[zone]:
                 for destination in _destinations(values["channel"], recipient, pinned, devices):
-                    yield Message(id=new_id("msg"), recipient_id=recipient_id, **values, **destination)
+                    yield Message(id=new_id("msg"), recipient_id=recipient_id, weight=weight, **values, **destination)
 
 
 def _shared_values(event: Event, plan: DeliveryPlan, step: int, start: datetime, now: datetime) -> Json:
@@ -237,7 +253,7 @@ def _shared_values(event: Event, plan: DeliveryPlan, step: int, start: datetime,
     }
 
 
-def _destinations(channel: str, recipient: Recipient, pinned: Json, devices: dict[str, list[Device]]) -> list[Json]:
+def _destinations(channel: str, recipient: Contact, pinned: Json, devices: dict[str, list[Device]]) -> list[Json]:
     if channel in DEVICE_CHANNELS:
         theirs = (device for device in devices[recipient.id] if channel in DEVICE_PROVIDERS[device.provider].channels)
         return [{"device_id": device.id, "address": device.label} for device in theirs] or [{}]

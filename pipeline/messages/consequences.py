@@ -21,7 +21,7 @@ def consequences(conn: Connection, moved: Sequence[Message], now: datetime) -> I
         if "count" not in facts and digest.status in ("skipped", "failed"):
             # It ended before it was closed, and nothing else would ever let its members go.
             fate = becomes(digest.status, digest.reason, digest.detail, digest_id=None)
-            for members in members_of(conn, digest.id, Message.status == "waiting", lock=True):
+            for members in members_of(conn, digest.id, Message.status.in_(("waiting", "digested")), lock=True):
                 yield [(member, fate) for member in members]
         elif facts.get("routed") and digest.status != "sending":
             for members in members_of(conn, digest.id, Message.step.is_not(None), lock=False):

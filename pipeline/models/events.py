@@ -25,6 +25,8 @@ class Event(Base):
     # None leaves it to the template.
     brand: Mapped[Key | None]
     data: Mapped[Json]
+    # Of `data`. See `pipeline.messages.weight`.
+    weight: Mapped[int | None]
     # What `data` was before each correction, so that a message already sent still shows what it said.
     earlier_data: Mapped[list[Json]] = mapped_column(default=[])
     secrets_wiped_at: Mapped[datetime | None]

@@ -15,6 +15,10 @@ HELD = text("held")
 # By trouble or by a person, as opposed to by design.
 HELD_UP = text("held AND reason IN ('provider_down', 'paused', 'storm')")
 AWAITS_PROVIDER = text("held AND reason = 'provider_down'")
+# What a cap looks at: the messages that count towards it, open digests, and those that wait their turn.
+# With `IS NOT NULL`, PostgreSQL could read this whole index in search of one digest.
+UNDER_CAPS = text("((attempts > 0 AND exempt IS NULL) OR digest_key > '')")
+IN_LINE = text("status = 'waiting' AND reason = 'cap' AND digest_id IS NULL")
 TO_RESEND = text("status = 'unknown' AND resends_left > 0")
 EVERYBODY = "all"
 """The `cohort` of a message that is in no experiment."""
@@ -38,6 +42,8 @@ class Message(Base):
         partial_index("ix_messages_held_expiry", HELD_UP.text, "reason", "expires_at"),
         partial_index("ix_messages_held_provider", AWAITS_PROVIDER.text, "reason", "channel", "provider"),
         partial_index("ix_messages_to_resend", TO_RESEND.text, "status", "due_at"),
+        partial_index("ix_messages_in_line", IN_LINE.text, "recipient_id", "channel", "status", "reason"),
+        partial_index("ix_messages_under_caps", UNDER_CAPS.text, "recipient_id", "channel", "dated_at"),
         partial_index("ix_messages_provider_key", "provider_key IS NOT NULL", "provider_key"),
         partial_index("ix_messages_complained", "complained_at IS NOT NULL", "dated_at"),
         partial_index("ix_messages_digest_id", "digest_id IS NOT NULL", "digest_id", "id"),
@@ -60,6 +66,8 @@ class Message(Base):
     # Under `routing: first`, the channel's place in the order.
     step: Mapped[int | None]
     priority: Mapped[int]
+    # See `pipeline.messages.weight`.
+    weight: Mapped[int | None]
 
     address: Mapped[str | None]
     address_key: Mapped[Key | None]

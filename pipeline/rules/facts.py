@@ -1,16 +1,17 @@
 """Loads what the rules need for a batch of messages on one channel, in a fixed number of queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, bindparam, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 from sqlalchemy.orm import aliased
 
 from pipeline.base.addresses import domain_of
 from pipeline.messages.plan import DeliveryPlan
+from pipeline.messages.weight import parts_within_budget
 from pipeline.models.events import Event
-from pipeline.models.messages import Message
+from pipeline.models.messages import IN_LINE, UNDER_CAPS, Message
 from pipeline.models.recipients import Device
 from pipeline.models.status import TAKEN
 from pipeline.recipients.category_flags import STORED_FLAGS, CategoryFlags
@@ -79,13 +80,15 @@ _RECENT = Prepared(
         Message.reason,
         Message.address_key,
         Message.digest_key,
-    ).where(
+    )
+    .where(
         among(Message.recipient_id, "ids"),
         Message.dated_at > bindparam("since"),
         Message.channel == bindparam("channel"),
-        # Spelled so that the index on status, which would fit the backlog as well, is not chosen.
-        or_(and_(Message.attempts > 0, Message.exempt.is_(None)), Message.digest_key.is_not(None)),
-    ),
+        UNDER_CAPS,
+    )
+    # The order keeps a plan that was made while the table was small on the right index.
+    .order_by(Message.recipient_id, Message.channel, Message.dated_at),
 )
 
 _IN_LINE = select(
@@ -97,10 +100,7 @@ _IN_LINE = select(
 ).where(
     among(Message.recipient_id, "ids"),
     Message.channel == bindparam("channel"),
-    # Spelled so that no index on status is chosen.
-    Message.status.concat("") == "waiting",
-    Message.reason == "cap",
-    Message.digest_id.is_(None),
+    IN_LINE,
 )
 
 
@@ -138,6 +138,13 @@ def load_contexts(
         ],
     )
     return contexts
+
+
+def contexts_in_parts(conn: Connection, service: Service, messages: Sequence[Message]) -> Iterator[list[RuleContext]]:
+    """The contexts of any messages, without pauses, in parts of one channel each that are bounded in bytes."""
+    for channel in sorted({message.channel for message in messages}):
+        for part in parts_within_budget([message for message in messages if message.channel == channel]):
+            yield load_contexts(conn, service, part, frozenset())
 
 
 def _events(
@@ -223,7 +230,7 @@ def add_usage(conn: Connection, contexts: Sequence[RuleContext], caps: list[Cap]
         context.usage = usages.setdefault((context.message.recipient_id, context.message.device_id), Usage(caps))
     since, ids = now - max(cap.period for cap in caps), {recipient for recipient, _ in usages}
     found = _RECENT.run(conn, {"ids": ids, "since": since, "channel": capped[0].message.channel})
-    for other in sorted(found, key=lambda each: each.dated_at):
+    for other in found:
         if usage := usages.get((other.recipient_id, other.device_id)):
             if other.status in (*TAKEN, "sending", "unknown"):
                 usage.sent.append(other.dated_at)

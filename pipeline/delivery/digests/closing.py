@@ -1,6 +1,6 @@
 """Closes digests. In the commit that sends one, each member passes the rules once more and becomes `digested`.
 
-Members are read in chunks, so a digest of any size takes the same memory.
+Members are read in chunks, so a digest of any size takes the same memory. `shrinking.py` keeps the commit short.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,9 @@ from sqlalchemy import Connection, bindparam, select, tuple_
 from pipeline.delivery.frames import Frames
 from pipeline.delivery.outcomes import not_sent, times_from
 from pipeline.messages.changes import apply_changes, remove_messages
-from pipeline.messages.consequences import CHUNK
+from pipeline.messages.consequences import CHUNK, members_of
 from pipeline.messages.faults import isolate, retry_or_fail
+from pipeline.messages.weight import parts_within_budget
 from pipeline.models.messages import Message
 from pipeline.models.status import becomes
 from pipeline.rules.context import Envelope, RuleContext
@@ -25,9 +26,10 @@ from templates_store.base.orm import Json, among, rows
 from templates_store.rendering.digests.frame import layout_key
 
 LISTED = 20
+EARLY = "counted_early"
 _MEMBERS = (
     select(Message)
-    .where(Message.digest_id.is_not(None), among(Message.digest_id, "ids"))
+    .where(Message.digest_id.is_not(None), among(Message.digest_id, "ids"), Message.status != "digested")
     .where(tuple_(Message.digest_id, Message.id) > tuple_(bindparam("digest_id"), bindparam("after")))
     .order_by(Message.digest_id, Message.id)
     .limit(CHUNK)
@@ -43,7 +45,7 @@ class _Judged(NamedTuple):
 
 
 @dataclass
-class _Tally:
+class Tally:
     digest: RuleContext
     count: int = 0
     first: RuleContext | None = None
@@ -81,7 +83,20 @@ class _Tally:
         carried = {1: [], 2: [self.first, member]}.get(self.count, [member])
         return [(each.message, becomes("digested")) for each in carried]
 
+    @property
+    def counted_early(self) -> Json:
+        """What `shrinking.py` has noted of the members that it counted in earlier commits."""
+        return dict((self.digest.message.digest or {}).get(EARLY, {}))
+
+    def take_in_early(self) -> None:
+        early = self.counted_early
+        self.count += early.get("count", 0)
+        self.categories.update(early.get("categories", ()))
+        self.topics.update(early.get("topics", ()))
+        self.routed |= early.get("routed", False)
+
     def closed(self, frames: Frames) -> RuleContext:
+        self.take_in_early()
         facts = {"count": self.count, "listed": self.listed, "newest": self.newest, "routed": self.routed}
         # A digest without this key was closed by 0.1.0. Templates in different layouts meet in the default one.
         layout = next(iter(self.layouts)) if len(self.layouts) == 1 else None
@@ -91,6 +106,7 @@ class _Tally:
         if len(self.topics) == 1 and None not in self.topics:
             (facts["topic"],) = self.topics
         digest = (self.digest.message.digest or {}) | facts | {"categories": sorted(self.categories)}
+        digest.pop(EARLY, None)
         self.digest.message = self.digest.message.with_values({"digest": digest, "expires_at": self.expiries[0]})
         return self.digest
 
@@ -100,15 +116,15 @@ def close_digests(conn: Connection, service: Service, going: list[RuleContext], 
 
     A digest with one member or none is removed.
     """
-    tallies = {context.message.id: _Tally(context) for context in going if context.message.digest_key}
+    tallies = {context.message.id: Tally(context) for context in going if context.message.digest_key}
     if not tallies:
         return going
     for members in _waiting_members(conn, list(tallies)):
-        judged, changes = _judge(conn, service, members, tallies, now)
-        for each in judged:
-            changes += _sifted(each, tallies[each.member.message.digest_id or ""])
-        apply_changes(conn, changes, now)
-    small = [tally for tally in tallies.values() if tally.count < 2]
+        sift(conn, service, members, tallies, now)
+    small = [tally for tally in tallies.values() if tally.count < 2 and not tally.counted_early]
+    for tally in tallies.values():
+        if tally.count < 2 and tally.counted_early:
+            _start_over(conn, tally.digest.message, now)
     apply_changes(conn, [(each.first.message, _by_itself(each.first, each)) for each in small if each.first], now)
     if small:
         remove_messages(conn, [tally.digest.message for tally in small])
@@ -117,19 +133,35 @@ def close_digests(conn: Connection, service: Service, going: list[RuleContext], 
     return others + [tally.closed(frames) for tally in tallies.values() if tally.count >= 2]
 
 
+def _start_over(conn: Connection, digest: Message, now: datetime) -> None:
+    """Lets the members that were counted early wait again. What removed all the others may apply to them too."""
+    facts = {name: value for name, value in (digest.digest or {}).items() if name != EARLY}
+    waiting = becomes("waiting", "cap" if facts["kind"] == "cap" else "digest", held=True)
+    for members in members_of(conn, digest.id, Message.status == "digested", lock=True):
+        apply_changes(conn, [(member, waiting) for member in members], now)
+    apply_changes(conn, [(digest, {"digest": facts})], now)
+
+
 def _waiting_members(conn: Connection, digest_ids: list[str]) -> Iterator[list[Message]]:
     place = {"digest_id": "", "after": ""}
     while members := rows(conn, _MEMBERS, {"ids": digest_ids, **place}):
         place = {"digest_id": members[-1].digest_id or "", "after": members[-1].id}
-        if waiting := [member for member in members if member.status == "waiting"]:
-            yield waiting
-        # Cancelled while they waited, so no digest carried them.
-        left = [(member, {"digest_id": None}) for member in members if member.status != "waiting"]
-        apply_changes(conn, left, members[0].dated_at)
+        yield members
+
+
+def sift(conn: Connection, service: Service, members: list[Message], tallies: dict[str, Tally], now: datetime) -> None:
+    """Counts the locked members that pass the rules, and takes the others out of their digests."""
+    for part in parts_within_budget([member for member in members if member.status == "waiting"]):
+        judged, changes = _judge(conn, service, part, tallies, now)
+        for each in judged:
+            changes += _sifted(each, tallies[each.member.message.digest_id or ""])
+        apply_changes(conn, changes, now)
+    # Cancelled while they waited, so no digest carried them.
+    apply_changes(conn, [(each, {"digest_id": None}) for each in members if each.status != "waiting"], now)
 
 
 def _judge(
-    conn: Connection, service: Service, members: list[Message], tallies: dict[str, _Tally], now: datetime
+    conn: Connection, service: Service, members: Sequence[Message], tallies: dict[str, Tally], now: datetime
 ) -> tuple[list[_Judged], list[tuple[Message, Json]]]:
     """Also returns the changes for members at fault, which leave the digest and are tried again by themselves."""
     judged: list[_Judged] = []
@@ -153,7 +185,7 @@ def _judge(
     return judged, changes
 
 
-def _sifted(judged: _Judged, tally: _Tally) -> list[tuple[Message, Json]]:
+def _sifted(judged: _Judged, tally: Tally) -> list[tuple[Message, Json]]:
     member = judged.member
     if judged.verdict.action != "send":
         return [(member.message, not_sent(member, judged.verdict) | judged.times)]
@@ -165,10 +197,10 @@ def _sifted(judged: _Judged, tally: _Tally) -> list[tuple[Message, Json]]:
     return tally.add(member)
 
 
-def _times(member: RuleContext, tally: _Tally) -> Json:
+def _times(member: RuleContext, tally: Tally) -> Json:
     """A member's times. One that joined an overdue digest expires by its own time, not the digest's."""
     return times_from(member, max(tally.digest.message.ready_at, member.message.ready_at))
 
 
-def _by_itself(member: RuleContext, tally: _Tally) -> Json:
+def _by_itself(member: RuleContext, tally: Tally) -> Json:
     return becomes("waiting", "queued", alone=True, digest_id=None, **_times(member, tally))

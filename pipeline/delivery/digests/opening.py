@@ -11,11 +11,12 @@ from sqlalchemy import Connection, select
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.messages.changes import add_messages, apply_changes, lock_messages
+from pipeline.messages.weight import BUDGET, total_weight
 from pipeline.models.messages import Message
 from pipeline.models.operations import Lease
 from pipeline.models.status import becomes
 from pipeline.rules.context import Envelope, RuleContext
-from pipeline.rules.facts import load_contexts
+from pipeline.rules.facts import contexts_in_parts
 from pipeline.rules.rules import Verdict, may_be_digested
 from pipeline.runtime.service import Service
 from templates_store.base.durations import parse_duration
@@ -130,6 +131,7 @@ def _opened(key: str, contexts: list[RuleContext], verdict: Verdict, now: dateti
         address=first.address,
         address_key=first.address_key,
         pinned=any(context.message.pinned for context in contexts),
+        weight=_weight(None, contexts),
         created_at=now,
         ready_at=closes,
         due_at=closes,
@@ -151,10 +153,16 @@ def _grown(digest: Message, contexts: list[RuleContext], verdict: Verdict, now: 
         closes = max(closes, min(verdict.until, digest.created_at + parse_duration(rule.digest.max_window)))
     values: Json = {
         "expires_at": max(digest.expires_at, _last_expiry(contexts, max(closes, now))),
+        "weight": _weight(digest.weight, contexts),
         "pinned": digest.pinned or any(context.message.pinned for context in contexts),
         **({"ready_at": closes, "due_at": closes} if closes != digest.ready_at else {}),
     }
     return {name: value for name, value in values.items() if value != getattr(digest, name)}
+
+
+def _weight(so_far: int | None, joining: list[RuleContext]) -> int | None:
+    """A digest lists only some of its members, and past the budget it goes alone in any case."""
+    return min((so_far or 0) + total_weight(context.message for context in joining), BUDGET) or None
 
 
 def _last_expiry(contexts: list[RuleContext], closes: datetime) -> datetime:
@@ -182,10 +190,7 @@ def fold(conn: Connection, service: Service, locked_messages: Sequence[Message])
     now = clock.now()
     # Time for the caller's later batches to join the same digest.
     verdict = Verdict("wait", "storm", now + parse_duration("30s"), joins="storm")
-    for channel in sorted({message.channel for message in locked_messages}):
-        contexts = load_contexts(
-            conn, service, [each for each in locked_messages if each.channel == channel], frozenset()
-        )
+    for contexts in contexts_in_parts(conn, service, locked_messages):
         joining = [(context, verdict) for context in contexts if may_be_digested(context) and context.recipient]
         changes = join(conn, joining, now, wait=True)
         joined = {message.id for message, _ in changes}
