@@ -31,6 +31,7 @@ SENT_EMPTY = {
         "alerts.snooze",
         "alerts.end_snooze",
         "alerts.test_route",
+        "health_page.check_provider",
         "health_page.forget_worker",
     ),
     *(
