@@ -23,7 +23,9 @@ def plan_many(site, template, size):
     columns |= dict.fromkeys(("data", "plan", "follow_up"), "'{}'") | {"priority": 1, "audience": 0, "message_count": 0}
     with site.db.write() as conn:
         fill(conn, "events", size, **columns, created_at=now, send_at=later, due_at=later)
-        conn.execute(text("ANALYZE"))
+        # On SQLite, Zvonek gives the planner fixed figures.
+        if not site.db.embedded:
+            conn.execute(text("ANALYZE"))
 
 
 def idle_round(site):
