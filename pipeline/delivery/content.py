@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from pipeline.base.links import Link
 from pipeline.delivery.frames import Frames
+from pipeline.delivery.sides import assign_sides, has_own_content
 from pipeline.delivery.subject_digest import subject_digest
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
@@ -71,11 +72,6 @@ class RenderInput:
         return fields.get("subject") or fields.get("title") or fields.get("body", "")
 
 
-def has_own_content(renderer: Renderer, channel: str, locale: str | None, digest: Json) -> bool:
-    part = renderer.compiled.parts.get(channel, {}).get(renderer.locale_for(channel, locale))
-    return bool(digest["kind"] == "template" and part and part.digest)
-
-
 def kept_values(context: RuleContext) -> Json:
     """The values to store with a message so that it renders the same after its recipient or event has changed."""
     assert context.recipient
@@ -96,6 +92,8 @@ def _as_kept(renderer: Renderer, kept: Json) -> Renderer:
 
 
 def render_inputs(conn: Connection, service: Service, contexts: Sequence[RuleContext]) -> list[RenderInput]:
+    """For messages about to be sent. In an experiment, each context's `live` becomes the version of its side."""
+    assign_sides(conn, service, contexts)
     events = _events(conn, {each["event"] for context in contexts for each in _references(context.message)})
     secrets, frames, inputs = _secret_fields(conn, events), Frames(conn), []
     for context in contexts:

@@ -1,24 +1,20 @@
-"""Gives messages their side of an experiment, and withdraws a new version that cannot render one.
+"""Withdraws an experiment's new version when it cannot render a message that the live version can."""
 
-The sides differ in content alone, so the rules run with the live version, and a side is chosen only at sending.
-"""
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from pipeline.delivery.content import RenderInput, has_own_content
+from pipeline.delivery.content import RenderInput
 from pipeline.models.status import becomes
 from pipeline.rules.context import RuleContext
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
-from pipeline.runtime.service import Service
 from templates_store.base.errors import BrokenTemplate, Problem
 from templates_store.rendering.renderer import Rendered
 from templates_store.store.drafts import get_template
-from templates_store.store.experiments import Side, Split, cohort_of, end_experiment
+from templates_store.store.experiments import Split, end_experiment
 from templates_store.store.versions import LiveTemplate
 
 SENT_BY_THE_LIVE_VERSION = becomes(
@@ -27,31 +23,6 @@ SENT_BY_THE_LIVE_VERSION = becomes(
     "The new version of an experiment could not be rendered, so the live version sends it.",
     **dict.fromkeys(("version", "cohort", "variables", "provider")),
 )
-
-
-def assign_sides(conn: Connection, service: Service, going: Sequence[RuleContext]) -> None:
-    known: dict[tuple[str, str], dict[Side, LiveTemplate]] = {}
-    for context in going:
-        if not ((split := context.live.split) and context.recipient):
-            continue
-        if (place := (context.live.key, context.live.worn.key)) not in known:
-            known[place] = _sides(conn, service, context.live, split)
-        sides, digest = known[place], context.message.digest
-        # A built-in digest is a list of other messages, and is neither version's own work.
-        if not digest or all(
-            has_own_content(each.renderer, context.message.channel, context.recipient.locale, digest)
-            for each in sides.values()
-        ):
-            context.live = sides[split.side_of(context.recipient.id)]
-
-
-def _sides(conn: Connection, service: Service, live: LiveTemplate, split: Split) -> dict[Side, LiveTemplate]:
-    renderer = service.versions.renderer(conn, live.key, split.new_version).wearing(live.worn.brand)
-    new = replace(live, number=split.new_version, renderer=renderer, fallback=live)
-    return {
-        "old": replace(live, cohort=cohort_of(split.number, "old")),
-        "new": replace(new, cohort=cohort_of(split.number, "new")),
-    }
 
 
 def require_subject(rendered: Rendered) -> None:
