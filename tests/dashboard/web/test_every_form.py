@@ -57,6 +57,7 @@ TYPED = {
     "account.password": lambda form: {"password": PASSWORD},
     "account.two_step_on": lambda form: {"code": pyotp.TOTP(form.get("secret", ["A" * 32])[0]).now()},
     "topics.add": lambda form: {"people": "1000"},
+    "segments.create": lambda form: {"name": "Walkers who fit"},
     "broadcasts.check": lambda form: (
         {"topic": "customers"}
         | {name: "https://example.com" if "url" in name else "1" for name in form if name.startswith("data.")}
