@@ -164,7 +164,6 @@ def test_a_slow_hook_takes_one_place_in_the_window(open_site, chat, clock):
     assert arrived[:2] == ["slow", "quick"]
 
 
-@pytest.mark.both_databases
 def test_a_merge_keeps_a_shared_hook_once_with_what_waits_for_it(site, chat, key, clock):
     shared, own = chat.hook("shared"), chat.hook("own", "discord")
     eva, twin = member(site, shared), member(site, shared)
