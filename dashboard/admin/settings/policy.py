@@ -54,7 +54,7 @@ class ChannelCaps(Form):
 
 CapsForm = ChannelCaps.with_fields(
     {count: fields.Number("At most", least=1, most=100_000, placeholder="Messages") for count, _, _ in ROWS}
-    | {per: Period("In any", placeholder="30m, 1h or 7d") for _, per, _ in ROWS}
+    | {per: Period("In any", placeholder="1h or 7d") for _, per, _ in ROWS}
     | {overflow: fields.Select("The rest", OVERFLOWS, default="digest") for _, _, overflow in ROWS}
 )
 
