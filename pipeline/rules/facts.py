@@ -87,7 +87,6 @@ _RECENT = Prepared(
         Message.channel == bindparam("channel"),
         UNDER_CAPS,
     )
-    # The order keeps a plan that was made while the table was small on the right index.
     .order_by(Message.recipient_id, Message.channel, Message.dated_at),
 )
 

@@ -62,6 +62,7 @@ def test_large_data_is_loaded_a_few_megabytes_at_a_time(site, sendgrid, clock, m
     assert len(sendgrid.mails) == 1 and count(site, Message.status == "digested") == 40
 
 
+@pytest.mark.both_databases
 def test_a_capped_person_with_a_flood_costs_little_and_their_digest_closes_in_steps(site, sendgrid, clock):
     site.ok("PATCH", "/policy", {"caps": {"email": [{"count": 1, "per": "1h"}]}})
     key, eva = site.template(), someone()
@@ -70,6 +71,10 @@ def test_a_capped_person_with_a_flood_costs_little_and_their_digest_closes_in_st
     copy_member(site, 1098)
     site.post(key, eva)
     site.drain("fan_out")
+    if not site.db.embedded:
+        # As autovacuum does within a minute of a new table's first rows.
+        with site.db.write() as conn:
+            conn.exec_driver_sql("ANALYZE messages")
     with rows_read(site.db) as read:
         assert one_claim(site).moved == 1
     assert read.count < 300
