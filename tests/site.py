@@ -21,7 +21,7 @@ from pipeline.models.messages import Message
 from pipeline.providers.registry import AllSettings
 from pipeline.runtime.api_keys import SCOPES, create_key
 from pipeline.runtime.service import Service
-from pipeline.worker.jobs import PERIODIC_JOBS, QUEUE_JOBS
+from pipeline.worker.jobs import PERIODIC_JOBS, QUEUE_JOBS, TICK
 from tests.caller import COMMON_SETTINGS, Caller
 
 PASSWORD = "correct horse battery"
@@ -70,9 +70,13 @@ class Site(Caller):
         """Runs every job until nothing is due."""
         for _ in range(100):
             for job in PERIODIC_JOBS:
-                job.run(self.service)
+                with self.db.autocommit() as conn:
+                    has_work = not job.only_when or job.only_when(conn, clock.now())
+                if has_work:
+                    job.run(self.service)
             with self.db.read() as conn:
-                due = [job.name for job in QUEUE_JOBS if job.is_due(conn, clock.now())]
+                found = TICK.due(conn, clock.now())
+            due = [job.name for job in QUEUE_JOBS if job.name in found]
             if not due:
                 return
             for job in due:

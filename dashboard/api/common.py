@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from dashboard.web import guards
 from dashboard.web.guards import View
 from pipeline.runtime.api_keys import Scope
+from templates_store.base.few_errors import FewUnknownFields
 from templates_store.base.orm import Json
 
 Item = TypeVar("Item")
@@ -24,7 +25,7 @@ ERRORS = {
 }
 
 
-class Input(BaseModel):
+class Input(FewUnknownFields):
     """A body or query in which an unknown field is an error, since it is most likely a misspelt one."""
 
     model_config = ConfigDict(extra="forbid", populate_by_name=True)

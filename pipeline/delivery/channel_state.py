@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, column, text
@@ -14,7 +13,6 @@ from pipeline.models.status import PRIORITIES
 from pipeline.rules.caps import Cap, parse_caps
 from templates_store.base.orm import UtcDateTime
 from templates_store.base.prepared import Prepared
-from templates_store.documents.channels import CHANNELS
 
 _NEWEST = f"""SELECT 'due', '{{0}}', '', due_at FROM (SELECT due_at FROM messages WHERE {QUEUED.text}
     AND channel = :channel AND priority = {{0}} AND due_at <= :now ORDER BY due_at DESC LIMIT 1) AS due{{0}}"""
@@ -40,27 +38,6 @@ _ALL = Prepared(
     .bindparams(bindparam("now", type_=UtcDateTime))
     .columns(column("kind"), column("name"), column("value"), column("due_at", UtcDateTime)),
 )
-
-
-_ANY_DUE = f"""SELECT '{{0}}' AS name FROM (SELECT 1 FROM messages WHERE {QUEUED.text}
-    AND channel = '{{0}}' AND priority = {{1}} AND due_at <= :now ORDER BY due_at LIMIT 1) AS due_{{0}}_{{1}}"""
-
-
-class _Channel(NamedTuple):
-    name: str
-
-
-_DUE_CHANNELS = Prepared(
-    _Channel,
-    text(" UNION ALL ".join(_ANY_DUE.format(*each) for each in product(CHANNELS, PRIORITIES.values())))
-    .bindparams(bindparam("now", type_=UtcDateTime))
-    .columns(column("name")),
-)
-
-
-def due_channels(conn: Connection, now: datetime) -> set[str]:
-    """One query for all, so that a channel that nobody uses costs an idle worker no statement."""
-    return {each.name for each in _DUE_CHANNELS.run(conn, {"now": now})}
 
 
 @dataclass

@@ -20,6 +20,7 @@ from pipeline.base.db import storable
 from pipeline.delivery.send import Attempt
 from pipeline.models.operations import Circuit
 from pipeline.providers.protocol import SendResult
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
 from templates_store.base.orm import row, rows, upsert
 
@@ -130,6 +131,9 @@ def observe(
         values |= {"opened_at": circuit.opened_at or now, "probe_at": now + service.settings.retry_delays[0]}
     conn.execute(update(Circuit).where(this).values(values))
     return tally.state, settled
+
+
+ANY_TO_PROBE = DueWork(select(Circuit.provider).where(Circuit.state == "open", Circuit.probe_at <= NOW))
 
 
 def probe_open_circuits(service: Service) -> None:

@@ -17,7 +17,7 @@ from sqlalchemy import Connection, bindparam, select
 from pipeline.base import clock
 from pipeline.base.claim_barrier import begin_claim
 from pipeline.delivery.badges import Badges
-from pipeline.delivery.channel_state import ChannelState, read_channel_state
+from pipeline.delivery.channel_state import ChannelState
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
@@ -33,11 +33,12 @@ from pipeline.messages.faults import isolate, put_off
 from pipeline.messages.weight import first_within_budget
 from pipeline.models.messages import QUEUED, Message
 from pipeline.models.recipients import Recipient
-from pipeline.models.status import becomes
+from pipeline.models.status import ANY_PRIORITY, becomes
 from pipeline.providers.protocol import Provider
 from pipeline.rules.context import RuleContext
 from pipeline.rules.facts import add_usage, load_contexts
 from pipeline.rules.rules import Verdict, decide
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
 from templates_store.base.orm import Json, among
 from templates_store.base.prepared import Prepared
@@ -215,8 +216,9 @@ class Claim:
     """If a provider's rate kept all of them back: when the first of them can go."""
 
 
-def is_due(channel: str, conn: Connection, now: datetime) -> bool:
-    return bool(read_channel_state(conn, channel, now).due)
+def due_on(channel: str) -> DueWork:
+    due = select(Message.priority).where(QUEUED, Message.channel == channel, ANY_PRIORITY, Message.due_at <= NOW)
+    return DueWork(due.order_by(Message.priority, Message.due_at))
 
 
 def claim(

@@ -23,6 +23,7 @@ from pipeline.rules.context import RuleContext
 from pipeline.rules.facts import contexts_in_parts, load_contexts
 from pipeline.rules.rules import quiet_hours
 from pipeline.rules.schedule import digest_closes
+from pipeline.runtime.due_work import DueWork
 from pipeline.runtime.policies import get_policy
 from pipeline.runtime.service import Service
 from templates_store.base.orm import among, row
@@ -30,6 +31,8 @@ from templates_store.documents.channels import CHANNELS
 
 AT_ONCE = 500
 _MARKED = select(Recipient.id, Recipient.rejudge_since).where(Recipient.rejudge_since.is_not(None))
+ANY_MARKED = DueWork(_MARKED.order_by(Recipient.rejudge_since))
+HAVE_CAPS_CHANGED = DueWork(select(Policy.name).where(Policy.name == CAPS_CHANGED))
 _WAITING_FOR_A_TIME = select(Message.id).where(
     among(Message.recipient_id, "ids"), Message.reason.in_(("quiet_hours", "digest")), ~Message.held
 )

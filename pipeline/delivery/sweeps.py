@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 
 from pipeline.base import clock
 from pipeline.base.settings import CAPTURE
@@ -16,11 +16,19 @@ from pipeline.messages.faults import isolate
 from pipeline.models.messages import AWAITS_PROVIDER, HELD, HELD_UP, TO_RESEND, Message
 from pipeline.models.operations import Pause
 from pipeline.models.status import PRIORITIES, becomes
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
 from templates_store.base.orm import Json
 from templates_store.documents.channels import DEVICE_CHANNELS
 
 BACK_IN_QUEUE = becomes("waiting", "queued")
+_ANY = select(Message.id)
+ANY_LOST = DueWork(_ANY.where(Message.status == "sending", Message.lease_until < NOW))
+ANY_TO_RESEND = DueWork(_ANY.where(TO_RESEND, Message.due_at <= NOW).order_by(Message.status, Message.due_at))
+ANY_AWAITS_PROVIDER = DueWork(_ANY.where(AWAITS_PROVIDER).order_by(Message.reason, Message.channel))
+ANY_PAUSED = DueWork(_ANY.where(HELD, text("reason IN ('paused', 'storm')")).order_by(Message.reason, Message.channel))
+# The order keeps PostgreSQL on the index by expiry, whatever its statistics say.
+ANY_EXPIRED = DueWork(_ANY.where(HELD_UP, Message.expires_at <= NOW).order_by(Message.reason, Message.expires_at))
 
 
 def sweep(
@@ -144,10 +152,7 @@ def expire_held(service: Service) -> None:
     """Fails the held messages that have expired during a pause or an outage."""
     overdue: list[Condition] = [HELD_UP, Message.expires_at <= clock.now()]
     with service.db.autocommit() as conn:
-        # The order keeps PostgreSQL on the index by expiry, whatever its statistics say.
-        if not conn.scalar(
-            select(Message.reason).where(*overdue).order_by(Message.reason, Message.expires_at).limit(1)
-        ):
+        if not ANY_EXPIRED(conn, clock.now()):
             return
     sweep(service, overdue, lambda message: becomes("failed", "expired", message.detail))
 

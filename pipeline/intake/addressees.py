@@ -10,6 +10,7 @@ from pipeline.base.clock import checked_zone
 from pipeline.base.languages import without_suffix
 from pipeline.recipients.profiles import IdText, Person, RecipientId
 from pipeline.recipients.topics import AUDIENCE_LIMIT, as_object
+from templates_store.base.few_errors import stopping_early
 from templates_store.documents.locales import checked_locale
 
 WARNINGS_GIVEN = 10
@@ -36,6 +37,7 @@ class EventRecipient(Person):
 EventRecipients = Annotated[
     list[Annotated[EventRecipient, BeforeValidator(as_object, json_schema_input_type=EventRecipient | IdText | int)]],
     Field(max_length=AUDIENCE_LIMIT),
+    stopping_early(AUDIENCE_LIMIT),
 ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 from sqlalchemy import Connection, select
 from sqlalchemy.exc import IntegrityError
 
@@ -29,6 +29,7 @@ from pipeline.recipients.profiles import IdText, Origin, Person, RecipientId, cr
 from pipeline.recipients.topics import AUDIENCE_LIMIT, TopicKey
 from pipeline.runtime.service import Service
 from templates_store.base.errors import Conflict, Invalid, TooLarge, UserError
+from templates_store.base.few_errors import FewUnknownFields
 from templates_store.base.orm import Json, among
 from templates_store.base.prepared import Prepared
 from templates_store.conditions.schema import Condition
@@ -52,7 +53,7 @@ _BY_KEY = Prepared(
 )
 
 
-class EventRequest(BaseModel):
+class EventRequest(FewUnknownFields):
     """What happened, and who should hear of it."""
 
     model_config = ConfigDict(extra="forbid", title="Event")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, case, delete, select, text, update
+from sqlalchemy import Connection, bindparam, case, delete, select, update
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
@@ -28,12 +28,13 @@ from pipeline.messages.weight import first_within_budget, weight_of
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Device
-from pipeline.models.status import PRIORITIES, becomes
+from pipeline.models.status import ANY_PRIORITY, PRIORITIES, becomes
 from pipeline.providers.registry import DEVICE_PROVIDERS
 from pipeline.recipients.aliases import resolve_aliases, with_aliases
 from pipeline.recipients.contacts import Contact, find_contacts
 from pipeline.recipients.membership import members_after
 from pipeline.recipients.segments import MOST_READ, Members
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
 from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json, among, rows
@@ -44,9 +45,8 @@ from templates_store.documents.channels import ADDRESS_FIELDS, CHANNELS, DEVICE_
 CHUNK = 500
 EVENTS_AT_ONCE = 50
 
-_ANY_PRIORITY = text(f"priority IN {tuple(PRIORITIES.values())}")
-_PENDING = (Event.fanned_out_at.is_(None), _ANY_PRIORITY, Event.due_at <= bindparam("now"))
-_ANY_DUE = select(Event.id).where(*_PENDING).limit(1)
+_PENDING = (Event.fanned_out_at.is_(None), ANY_PRIORITY, Event.due_at <= NOW)
+IS_DUE = DueWork(select(Event.id).where(*_PENDING).order_by(Event.priority, Event.due_at))
 _DUE = (
     select(Event)
     .where(*_PENDING)
@@ -69,10 +69,6 @@ _EXCLUDED = select(Addressee.recipient_id).where(
 )
 _EVENTS = Event.metadata.tables["events"]
 _ADVANCE = update(_EVENTS).where(_EVENTS.c.id == bindparam("event_id"))
-
-
-def is_due(conn: Connection, now: datetime) -> bool:
-    return conn.scalar(_ANY_DUE, {"now": now}) is not None
 
 
 def fan_out(service: Service, stop: threading.Event) -> None:

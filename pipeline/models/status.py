@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, NamedTuple, get_args
 
+from sqlalchemy import text
+
 Status = Literal["waiting", "sending", "sent", "delivered", "digested", "skipped", "bounced", "failed", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 REASONS: dict[str, tuple[str, ...]] = {
@@ -33,6 +35,8 @@ TAKEN = ("sent", "delivered", "bounced")
 ON_ITS_WAY = ("sending", "digested", "unknown", *TAKEN)
 """A message with one of these statuses has gone to the person, or may have."""
 PRIORITIES = {"critical": 0, "normal": 1, "bulk": 2}
+ANY_PRIORITY = text(f"priority IN {tuple(PRIORITIES.values())}")
+"""Always true. It lets a queue's index be searched by the column that follows the priority."""
 
 
 class State(NamedTuple):

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from pipeline.base import clock
@@ -19,6 +19,7 @@ from pipeline.recipients.aliases import refuse_alias, resolve_aliases
 from pipeline.recipients.erased_addresses import clear_erased
 from pipeline.recipients.opt_outs import find_opt_outs, with_refusals
 from templates_store.base.errors import Invalid, NotFound
+from templates_store.base.few_errors import FewUnknownFields
 from templates_store.base.orm import Json, among, upsert
 from templates_store.base.prepared import Prepared
 from templates_store.documents.channels import ADDRESS_FIELDS
@@ -52,7 +53,7 @@ RecipientId = Annotated[IdText, BeforeValidator(_id_as_text, json_schema_input_t
 NoneIfBlank = BeforeValidator(lambda value: None if isinstance(value, str) and not value.strip() else value)
 
 
-class Profile(BaseModel):
+class Profile(FewUnknownFields):
     """Fields left out are kept; null clears one."""
 
     model_config = ConfigDict(extra="forbid")

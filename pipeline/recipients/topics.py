@@ -21,6 +21,7 @@ from pipeline.recipients.profiles import IdText, Origin, Person, RecipientId, ch
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import Conflict, Invalid, NotFound
+from templates_store.base.few_errors import stopping_early
 from templates_store.base.orm import Json, row, rows, upsert
 from templates_store.conditions.sentences import describe
 
@@ -37,6 +38,7 @@ def as_object(value: Any) -> Any:
 People = Annotated[
     list[Annotated[Person, BeforeValidator(as_object, json_schema_input_type=Person | IdText | int)]],
     Field(max_length=AUDIENCE_LIMIT),
+    stopping_early(AUDIENCE_LIMIT),
 ]
 
 

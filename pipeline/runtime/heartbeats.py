@@ -22,7 +22,7 @@ FORGOTTEN_AFTER = timedelta(days=1)
 
 class Heartbeat:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._next_clearing = db, clock.now()
         self._row = {
             "id": new_id("worker"),
             "host": socket.gethostname(),
@@ -35,7 +35,9 @@ class Heartbeat:
         with self._db.write() as conn:
             new = upsert(conn, Worker).values(seen_at=now, **self._row)
             conn.execute(new.on_conflict_do_update(index_elements=["id"], set_={"seen_at": now}))
-            conn.execute(delete(Worker).where(Worker.seen_at < now - FORGOTTEN_AFTER))
+            if now >= self._next_clearing:
+                conn.execute(delete(Worker).where(Worker.seen_at < now - FORGOTTEN_AFTER))
+                self._next_clearing = now + timedelta(minutes=10)
 
     def sign_off(self) -> None:
         with self._db.write() as conn:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from pipeline.runtime.due_work import DueWork
 from pipeline.runtime.service import Service
 
 
@@ -18,7 +19,7 @@ class QueueJob:
     """
 
     name: str
-    is_due: Callable[[Connection, datetime], bool]
+    is_due: DueWork
     """Whether work is due at the given time. The testing mode also asks about the future, to find its next stop."""
     drain: Callable[[Service, threading.Event], None]
     """Works until nothing is due or the flag is set."""
@@ -34,6 +35,8 @@ class PeriodicJob:
     seconds: float
     exclusive: bool = False
     """If true, one worker runs it in each interval, under a lease. Otherwise all do, and that must be safe."""
+    only_when: DueWork | None = None
+    """If given, a runner leaves the job out while this finds nothing, so that it costs an idle worker no statement."""
     next_due: Callable[[Connection], datetime | None] | None = None
     """When its next work falls due, if that moment matters. The testing mode's clock stops there.
 

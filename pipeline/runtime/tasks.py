@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, insert, select, update
 
 from pipeline.base import clock
 from pipeline.base.db import UNAVAILABLE
 from pipeline.base.ids import new_id
 from pipeline.models.operations import Task
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.job_types import QueueJob
 from pipeline.runtime.service import Service
 from templates_store.base.errors import NotFound, UserError
@@ -88,18 +89,17 @@ def task_job(kind: str, handler: Callable[[TaskRun], None]) -> QueueJob:
 
     The handler returns when done, or raises UserError with a message for staff.
     """
-    return QueueJob(kind, lambda conn, now: _next(conn, kind, now) is not None, partial(_drain, kind, handler))
+    return QueueJob(kind, DueWork(_due(kind).with_only_columns(Task.id)), partial(_drain, kind, handler))
 
 
-def _next(conn: Connection, kind: str, now: datetime, *, lock: bool = False) -> Task | None:
-    due = select(Task).where(Task.status == "running", Task.kind == kind, Task.due_at <= now).order_by(Task.due_at)
-    return row(conn, due.limit(1).with_for_update(skip_locked=True) if lock else due.limit(1))
+def _due(kind: str) -> Select[Task]:
+    return select(Task).where(Task.status == "running", Task.kind == kind, Task.due_at <= NOW).order_by(Task.due_at)
 
 
 def _drain(kind: str, handler: Callable[[TaskRun], None], service: Service, stop: threading.Event) -> None:
     while not stop.is_set():
         with service.db.write() as conn:
-            if not (task := _next(conn, kind, clock.now(), lock=True)):
+            if not (task := row(conn, _due(kind).limit(1).with_for_update(skip_locked=True), {"now": clock.now()})):
                 return
             until = clock.now() + service.settings.lease
             conn.execute(update(Task).where(Task.id == task.id).values(due_at=until))

@@ -18,7 +18,6 @@ from pipeline.models.feed import Webhook, WebhookRetry
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
-from pipeline.webhooks import presence
 from pipeline.webhooks.attempts import Attempt, log_attempts, make_attempt
 from pipeline.webhooks.client import EndpointClient
 from pipeline.webhooks.signing import cipher, new_secret, secrets_of
@@ -193,7 +192,6 @@ def _change(conn: Connection, key: str, **values: object) -> None:
 
 
 def wake(service: Service) -> None:
-    presence.look_again(service.db.engine)
     service.wake(JOB)
 
 

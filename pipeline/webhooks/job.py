@@ -6,42 +6,35 @@ import threading
 import time
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, or_, select, update
+from sqlalchemy import or_, select, update
 
 from pipeline.base import clock
 from pipeline.base.db import UNAVAILABLE
 from pipeline.feed.positions import HAS_PENDING
 from pipeline.models.feed import FeedBounds, Webhook, WebhookRetry
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
-from pipeline.webhooks import presence
 from pipeline.webhooks.endpoints import JOB as JOB
 from pipeline.webhooks.endpoints import MOST_ENDPOINTS
 from pipeline.webhooks.posting import STEP_SECONDS, Turn, lease_end
-from templates_store.base.orm import UtcDateTime
 
 log = logging.getLogger(__name__)
 
-_NOW = bindparam("now", type_=UtcDateTime())
 _IS_BEHIND = select(FeedBounds.id).where(FeedBounds.head > Webhook.position).exists()
 _RETRIES = select(WebhookRetry.position).where(WebhookRetry.webhook_key == Webhook.key)
 _IS_DUE = (
     Webhook.off_at.is_(None),
-    or_(Webhook.lease_until.is_(None), Webhook.lease_until <= _NOW),
-    or_(Webhook.resting_until.is_(None), Webhook.resting_until <= _NOW),
-    or_(HAS_PENDING, _IS_BEHIND, _RETRIES.where(WebhookRetry.due_at <= _NOW).exists()),
+    or_(Webhook.lease_until.is_(None), Webhook.lease_until <= NOW),
+    or_(Webhook.resting_until.is_(None), Webhook.resting_until <= NOW),
+    or_(HAS_PENDING, _IS_BEHIND, _RETRIES.where(WebhookRetry.due_at <= NOW).exists()),
 )
 _DUE = select(Webhook.key).where(*_IS_DUE)
-
-
-def is_due(conn: Connection, now: datetime) -> bool:
-    return presence.any_endpoint(conn) and conn.scalar(_DUE.limit(1), {"now": now}) is not None
+IS_DUE = DueWork(_DUE)
 
 
 def post_due(service: Service, stop: threading.Event) -> None:
     """Returns when no endpoint has due work or `stop` is set, and every request has its answer."""
-    presence.look_again(service.db.engine)
     turns: dict[str, Future[None]] = {}
     leased_at = time.monotonic() - STEP_SECONDS
     with ThreadPoolExecutor(MOST_ENDPOINTS, "webhooks") as pool:

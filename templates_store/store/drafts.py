@@ -1,5 +1,7 @@
 """Reads and saves drafts. Nothing here affects live mail."""
 
+from typing import NamedTuple
+
 from sqlalchemy import Connection, select, update
 
 from templates_store.base import clock
@@ -21,6 +23,18 @@ def get_template(conn: Connection, key: str, *, lock: bool = False) -> Template:
 
 def list_templates(conn: Connection) -> list[Template]:
     return rows(conn, select(Template).order_by(Template.key))
+
+
+class TemplateEntry(NamedTuple):
+    key: str
+    name: str | None
+    is_archived: bool
+
+
+def list_template_entries(conn: Connection) -> list[TemplateEntry]:
+    """What a search needs of each template, without its content."""
+    entries = select(Template.key, Template.draft["name"].as_string(), Template.archived_at.is_not(None))
+    return [TemplateEntry(*each) for each in conn.execute(entries)]
 
 
 def template_names(conn: Connection) -> dict[str, str]:

@@ -21,7 +21,8 @@ from templates_store.rendering.renderer import Renderer
 from templates_store.store.drafts import get_template
 from templates_store.store.experiments import Split, change_experiment, end_experiment, list_experiments
 
-CACHED_VERSIONS = 256
+# Of compiled source. Loaded, it takes several times as much.
+CACHED_BYTES = 16 * 2**20
 
 
 class _TemplateState(NamedTuple):
@@ -91,6 +92,7 @@ class Versions:
 
     def __init__(self) -> None:
         self._renderers: dict[tuple[str, int], Renderer] = {}
+        self._sizes: dict[tuple[str, int], int] = {}
         self._lock = Lock()
         self._brands = 0, Brands()
 
@@ -105,10 +107,14 @@ class Versions:
         if found := self._renderers.get((key, number)):
             return found
         found = load_renderer(conn, key, number)
+        size = len(found.compiled.model_dump_json())
         with self._lock:
-            if len(self._renderers) >= CACHED_VERSIONS:
-                del self._renderers[next(iter(self._renderers))]
-            self._renderers[key, number] = found
+            self._renderers[key, number], self._sizes[key, number] = found, size
+            excess = sum(self._sizes.values()) - CACHED_BYTES
+            while excess > 0 and len(self._sizes) > 1:
+                oldest = next(iter(self._sizes))
+                excess -= self._sizes.pop(oldest)
+                del self._renderers[oldest]
         return found
 
     def live(self, conn: Connection, key: str) -> LiveTemplate | None:

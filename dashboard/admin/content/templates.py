@@ -3,6 +3,7 @@
 from flask import Response, flash, request
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
+from sqlalchemy import select
 
 from dashboard.admin.content import keys
 from dashboard.admin.content.editing.page import is_live
@@ -17,13 +18,15 @@ from dashboard.web.forms import Form, fields
 from pipeline.authoring.editing import drafting
 from pipeline.authoring.publishing.admin_rule import needs_admin_to_restore
 from pipeline.authoring.publishing.upgrading import not_upgraded
+from pipeline.base.paging import page
 from pipeline.base.search_text import read_search
 from templates_store.base.errors import Conflict, Invalid, NotFound
-from templates_store.base.orm import Json
+from templates_store.base.models import Template
+from templates_store.base.orm import Json, among
 from templates_store.documents.document import parse_document
 from templates_store.files.starters import STARTERS
 from templates_store.store.approvals import requests_by_template
-from templates_store.store.drafts import get_template, list_templates
+from templates_store.store.drafts import get_template, list_template_entries
 
 
 class NewTemplateForm(Form):
@@ -43,16 +46,16 @@ class TemplatesView(Screen):
     def index(self) -> str:
         archived, sought = "archived" in request.args, read_search(request.args.get("q"))
         with service().db.read() as conn:
-            everything = list_templates(conn)
-            shown = [
-                each
-                for each in everything
-                if bool(each.archived_at) == archived and sought.is_in(each.key, each.draft.get("name"))
+            entries = list_template_entries(conn)
+            wanted = [
+                each.key for each in entries if each.is_archived == archived and sought.is_in(each.key, each.name)
             ]
-            live, asked = {each.key for each in shown if is_live(conn, each)}, requests_by_template(conn)
+            query = select(Template).where(among(Template.key, "keys")).params(keys=wanted)
+            listed = page(conn, query, [Template.key], request.args.get("cursor"), descending=False)
+            live, asked = {each.key for each in listed.items if is_live(conn, each)}, requests_by_template(conn)
             kept = not_upgraded(conn)
-        context = {"archived": archived, "everything": everything, "live": live, "asked": asked, "kept": kept}
-        return self.render("admin/templates.html", templates=shown, **context)
+        context = {"archived": archived, "has_any": bool(entries), "live": live, "asked": asked, "kept": kept}
+        return self.render("admin/templates.html", templates=listed.items, page=listed, **context)
 
     # No key starts with a dash, so these addresses hide no template.
     @expose("/-/new", methods=["GET", "POST"])

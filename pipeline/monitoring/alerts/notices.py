@@ -15,6 +15,7 @@ from pipeline.base.settings import Settings
 from pipeline.models.alerts import Alert, AlertNotice
 from pipeline.monitoring.alerts.notifiers import ROUTES, AlertMessage, RouteFailed, alert_message, call, routes_in_use
 from pipeline.monitoring.check_states import save_check_state
+from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
 from templates_store.base.errors import NotFound
 from templates_store.base.orm import row, rows
@@ -24,6 +25,7 @@ HEARTBEAT = "heartbeat"
 CLAIMED_FOR = timedelta(minutes=2)
 LONGEST_WAIT = timedelta(minutes=5)
 GIVEN_UP_AFTER = timedelta(days=1)
+ANY_DUE = DueWork(select(AlertNotice.id).where(AlertNotice.due_at.is_not(None), AlertNotice.due_at <= NOW))
 log = logging.getLogger(__name__)
 
 
@@ -46,8 +48,8 @@ def send_notices(service: Service) -> None:
     """Sends what is due. Each route has its own thread, so that one which hangs does not delay the others."""
     if not (routes := routes_in_use(service.settings)):
         return
-    with service.db.read() as conn:
-        due = [name for name in routes if _next_due(conn, name)]
+    with service.db.autocommit() as conn:
+        due = [name for name in routes if _next_due(conn, name)] if ANY_DUE(conn, clock.now()) else []
     with ThreadPoolExecutor(len(ROUTES), "alert-route") as pool:
         list(pool.map(partial(_drain, service), due))
 

@@ -8,15 +8,12 @@ from pipeline.monitoring.checks.context import AlertCheck, CheckContext, Finding
 from pipeline.webhooks.attempts import last_failed_at
 from pipeline.webhooks.backlog import COUNTED, backlog_of
 from pipeline.webhooks.endpoints import list_webhooks
-from pipeline.webhooks.presence import any_endpoint
 
 # For an endpoint that accepts some changes, but refuses others or takes them too slowly.
 LONGEST_DELAY = timedelta(hours=1)
 
 
 def webhook_failing(context: CheckContext) -> list[Finding]:
-    if not (context.firing or any_endpoint(context.conn)):
-        return []
     # By key: when a check first saw the endpoint far behind.
     seen_behind = dict(context.memory)
     context.memory.clear()

@@ -13,13 +13,11 @@ from threading import Thread
 
 from pipeline.base import clock
 from pipeline.base.db import UNAVAILABLE, mark_as_job
-from pipeline.delivery.channel_state import due_channels
 from pipeline.runtime.heartbeats import Heartbeat
 from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.leases import take_lease
 from pipeline.runtime.service import Service
-from pipeline.worker.jobs import PERIODIC_JOBS, QUEUE_JOBS
-from templates_store.documents.channels import CHANNELS
+from pipeline.worker.jobs import PERIODIC_JOBS, QUEUE_JOBS, TICK
 
 TICK_SECONDS = 0.5
 HEARTBEAT_SECONDS = 1
@@ -45,6 +43,7 @@ class Runner(ABC):
         self.service = service
         self.stopping = threading.Event()
         self._heartbeat = Heartbeat(service.db)
+        self._has_work = {job.name: threading.Event() for job in PERIODIC_JOBS if job.only_when}
         self._threads: list[Thread] = []
         self._database_is_away = False
 
@@ -58,7 +57,7 @@ class Runner(ABC):
             ("tick", partial(self._repeat, self._tick, TICK_SECONDS)),
             ("heartbeat", partial(self._repeat, self._heartbeat.beat, HEARTBEAT_SECONDS)),
             *((job.name, partial(self.serve_queue, job)) for job in QUEUE_JOBS),
-            *((job.name, partial(self._repeat, partial(self._do, job), job.seconds)) for job in PERIODIC_JOBS),
+            *((job.name, partial(self._serve_periodic, job)) for job in PERIODIC_JOBS),
         ]
         self._threads = [Thread(target=_as_job, args=(loop,), name=name, daemon=True) for name, loop in loops]
         for thread in self._threads:
@@ -93,10 +92,22 @@ class Runner(ABC):
 
     def _tick(self) -> None:
         with self.service.db.autocommit() as conn:
-            others = (job for job in QUEUE_JOBS if job.name not in CHANNELS)
-            due = [*due_channels(conn, clock.now()), *(job.name for job in others if job.is_due(conn, clock.now()))]
+            due = TICK.due(conn, clock.now())
         for name in due:
-            self.service.wake(name)
+            if name in self._has_work:
+                self._has_work[name].set()
+            else:
+                self.service.wake(name)
+
+    def _serve_periodic(self, job: PeriodicJob) -> None:
+        has_work = self._has_work.get(job.name)
+        while not self.stopping.is_set():
+            if has_work is None or has_work.wait(TICK_SECONDS):
+                if has_work:
+                    has_work.clear()
+                with self.logging_failures():
+                    self._do(job)
+                self.stopping.wait(job.seconds)
 
     def _do(self, job: PeriodicJob) -> None:
         if not job.exclusive or take_lease(self.service.db, job.name, timedelta(seconds=job.seconds * 0.9)):

@@ -3,9 +3,11 @@
 import pytest
 from sqlalchemy import select
 
+from pipeline.base import clock
 from pipeline.delivery import sweeps
 from pipeline.messages.pauses import pause, resume
 from pipeline.models.messages import Message
+from pipeline.worker.jobs import TICK
 from templates_store.base.orm import row
 from tests.caller import someone
 from tests.work_done import add_copies, rows_read
@@ -33,6 +35,8 @@ def test_the_sweeps_do_not_read_what_a_pause_holds(site):
         with rows_read(site.db) as read:
             for sweep in (sweeps.release_after_pause, sweeps.expire_held, sweeps.resend_unknown):
                 sweep(site.service)
+            with site.db.autocommit() as conn:
+                assert TICK.due(conn, clock.now()) == ["release_after_pause"]
         assert read.count < HELD / 10, scope
         if scope != scopes[-1]:
             with site.db.write() as conn:

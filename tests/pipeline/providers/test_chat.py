@@ -9,7 +9,7 @@ import pytest
 import time_machine
 from sqlalchemy import func, select
 
-from pipeline.delivery.channel_state import due_channels
+from pipeline.delivery.claim import due_on
 from pipeline.models.operations import Circuit, RateAllowance
 from pipeline.monitoring.health.status import Health
 from tests.caller import someone
@@ -86,7 +86,7 @@ def test_a_shared_hook_is_paced_in_order_while_others_pass(site, chat, key, cloc
     assert [post.text for post in chat.posts] == ["0", "other"]
     assert "at the rate that Slack allows" in site.messages(events[-1])[0]["detail"]
     with site.db.read() as conn:
-        assert [due_channels(conn, datetime.now(UTC) + wait * SECOND) for wait in (0, 1)] == [set(), {"chat"}]
+        assert [due_on("chat")(conn, datetime.now(UTC) + wait * SECOND) for wait in (0, 1)] == [False, True]
     pass_time(site, clock, 7)
     assert ([post.text for post in chat.posts[2:]], chat.throttled) == (["1", "2", "3", "4"], 0)
 

@@ -3,7 +3,6 @@ import threading
 from datetime import timedelta
 
 import pytest
-import sqlalchemy
 from sqlalchemy import select
 from standardwebhooks import Webhook as Verifier
 
@@ -130,7 +129,7 @@ def test_a_change_that_is_always_refused_holds_up_no_other_and_ends_with_the_fee
     assert site.ok("GET", "/webhooks/shop")["missed_at"] is None
     purge(site.service)
     with site.db.read() as conn:
-        assert not job.is_due(conn, now()) and not conn.scalar(select(WebhookRetry.position))
+        assert not job.IS_DUE(conn, now()) and not conn.scalar(select(WebhookRetry.position))
     assert site.ok("GET", "/webhooks/shop")["missed_at"]
 
 
@@ -204,13 +203,6 @@ def test_the_secret_is_sealed_and_outlives_a_change_of_the_secret_key(hooked, op
     post(open_site(**new))
     (request,) = receiver.requests
     assert Verifier(hooked.secret).verify(request.body, dict(request.headers)) == json.loads(request.body)
-
-
-def test_an_install_without_webhooks_does_not_ask_at_every_tick(site):
-    statements = []
-    with site.db.autocommit() as conn:
-        sqlalchemy.event.listen(conn, "before_cursor_execute", lambda *call: statements.append(call[2]))
-        assert not any(job.is_due(conn, now()) for _ in range(5)) and len(statements) == 1
 
 
 def test_in_the_testing_mode_advancing_retries_and_signs_with_the_real_time(lab, receiver):
