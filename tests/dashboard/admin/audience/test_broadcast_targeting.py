@@ -44,7 +44,7 @@ def test_the_review_of_a_segment_counts_those_who_then_get_it(site, sendgrid, mo
 
     path, event = broadcast(editor, **order)
     assert "0 of about 6 messages done" in words(editor.page(path))
-    assert "leaves it out" in editor.fill("/admin/topics/members?key=owing", "/delete").text
+    assert "leaves it out" in editor.fill("/admin/segments/edit?key=owing", "/delete").text
     site.work()
     clock.shift(timedelta(seconds=2))
     site.work()
