@@ -30,7 +30,7 @@ def test_the_rest_of_a_broadcast_gets_the_better_version_or_else_the_old_one(sit
         publishing.publish(site.service, key, "editor@example.com", as_admin=False, share=25)
         assert "at one time for everybody" in editor.fill(form, **order, when="local", time="2900-01-01T09:00").text
         review = editor.fill(form, follow=False, **order).location
-        assert "50% of them get it first" in words(editor.page(review))
+        assert "About 50% of them get it first" in words(editor.page(review))
         page = editor.fill(review, "/send", follow=False).location
         assert "another broadcast is to decide" in editor.fill(form, **order).text
 
