@@ -1,7 +1,8 @@
-"""Compares what was accepted, what Zvonek recorded, and what the providers say they got."""
+"""Compares what was accepted, what Zvonek recorded, and what the providers and the app's webhook got."""
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 from sqlalchemy import select
 
@@ -12,6 +13,8 @@ from pipeline.models.inbox import InboxItem
 from pipeline.models.messages import Message
 from pipeline.models.status import TAKEN, becomes
 from tests.chaos import traffic
+from tests.feed import FeedReader
+from tests.servers import eventually
 
 COLUMNS = ("id", "event_id", "recipient_id", "channel", "status", "reason", "digest_id")
 EXPECTED_ENDS = {None, "no_answer", "worker_lost", "retries_exhausted", "no_address", "suppressed", "opted_out"}
@@ -49,13 +52,34 @@ def judge(stage):
         stage.site.assert_rollups_match_rows()
     except AssertionError:
         findings.append("the rollups differ from the rows")
+    findings += _unheard(stage, messages)
     figures = {
         "messages": len(messages),
+        "changes posted": len(stage.receiver.accepted),
         "statuses": dict(statuses),
         "faults": dict(stage.faults),
         "bound on unknown": bound,
     }
     return figures, findings
+
+
+def _unheard(stage, messages):
+    """The feed must end where each message did, and the webhook must get all of the feed."""
+    feed = {each["id"]: each for each in FeedReader(stage.site, "limit=500").items()}
+    ends = {each["data"].get("message"): each["type"] for each in feed.values()}
+    findings = [
+        f"{each.id} is {each.status}, and the feed ends with {ends.get(each.id)}"
+        for each in messages.values()
+        if each.status != "digested" and ends.get(each.id) != f"message.{each.status}"
+    ]
+
+    def received():
+        return {each["id"]: each for each in list(stage.receiver.accepted)}
+
+    with suppress(AssertionError):
+        eventually(lambda: len(received()) >= len(feed), 60)
+    got = received()
+    return findings + [f"{each} was not posted as listed" for each in feed | got if feed.get(each) != got.get(each)]
 
 
 def _problem(fate, times, is_barred):

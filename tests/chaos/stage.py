@@ -21,6 +21,7 @@ from tests.chaos import traffic
 from tests.e2e.install import Install
 from tests.fakes.http import HANG_UP, Reply
 from tests.fakes.push import FakeFcm
+from tests.fakes.receiver import FakeReceiver
 from tests.fakes.sendgrid import FakeSendGrid, told
 from tests.fakes.twilio import FakeTwilio
 from tests.servers import Postgres, Redis, eventually
@@ -48,11 +49,14 @@ class Stage:
         self.sendgrid, self.twilio, self.fcm = map(self._keep, (FakeSendGrid(), FakeTwilio(), FakeFcm(folder)))
         self._mood, self._unanswered, self._reported = None, [], 0
         self.sendgrid.react = self.twilio.react = self.fcm.react = self._react
+        self.receiver, self._refused_changes = self._keep(FakeReceiver()), Counter()
+        self.receiver.react = self._receive
         settings = {"data_dir": folder / "data", **self.sendgrid.settings, **self.twilio.settings, **self.fcm.settings}
         settings |= {
             "send_window": WINDOW,
             "lease": f"{LEASE}s",
             "provider_timeout": f"{TIMEOUT}s",
+            "webhook_hosts": self.receiver.host,
             "retry_delays": "1s,1s,2s",
         }
         if not embedded:
@@ -72,6 +76,7 @@ class Stage:
     def play(self, messages, faults):
         """Each fault strikes while its share of the traffic is being posted and sent."""
         people = max(messages // traffic.MESSAGES_PER_PERSON, 2 * traffic.AUDIENCE)
+        self.site.ok("PUT", "/webhooks/app", {"url": self.receiver.url})
         traffic.prepare(self.site, self.fcm, people)
         self.install.key, calls = self.site.key, list(traffic.calls(self.chance, people, messages))
         self.web = self.install.serve()
@@ -135,6 +140,13 @@ class Stage:
             self._unanswered.append(message)
             time.sleep(TIMEOUT + 0.5 if mood == "stall" else 0)
         return {"reset": HANG_UP, "refuse": Reply(503)}.get(mood)
+
+    def _receive(self, change):
+        """The app fails along with the providers. It spares a change that is near the hourly retries."""
+        if self._mood not in ("reset", "refuse") or self._refused_changes[change["id"]] == 2:
+            return None
+        self._refused_changes[change["id"]] += 1
+        return HANG_UP if self._mood == "reset" else Reply(503)
 
     @property
     def unanswered(self):
