@@ -82,12 +82,12 @@ def _counted(badge: Badge) -> Json:
     return {"unread": badge.unread, "revision": badge.revision}
 
 
-def _shown(item: InboxItem) -> Json:
+def _shown(item: InboxItem, link_schemes: list[str]) -> Json:
     return {
         "id": item.id,
         "title": item.title,
         "body": item.body,
-        "url": linkable(item.url, service().settings.link_schemes),
+        "url": linkable(item.url, link_schemes),
         "created_at": item.created_at.isoformat(),
         "read_at": item.read_at and item.read_at.isoformat(),
     }
@@ -105,7 +105,8 @@ def items() -> Json:
     asked = _parsed(_Paging, request.args.to_dict())
     with service().db.read() as conn:
         page = reading.list_items(conn, _badge().recipient_id, asked.cursor, asked.limit, unread=asked.unread)
-    return {"items": [_shown(item) for item in page.items], "next": page.next, **_counted(_badge())}
+    shown = [_shown(item, service().settings.link_schemes) for item in page.items]
+    return {"items": shown, "next": page.next, **_counted(_badge())}
 
 
 @routes.post("/items/<item_id>/<any(read, unread):state>")
@@ -139,16 +140,17 @@ def stream() -> Response:
     watch = hub.watch(_badge().recipient_id) if request.is_multithread else None
     if watch is None:
         return error_response(429, "No more streams can be opened. Poll /inbox/v1/count instead.")
-    events = _events(follow(service(), g.claims, watch, after))
+    events = _events(follow(service(), g.claims, watch, after), service().settings.link_schemes)
     response = Response(events, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(lambda: hub.leave(watch))
     return response
 
 
-def _events(news: Iterator[InboxItem | Badge | None]) -> Iterator[str]:
+def _events(news: Iterator[InboxItem | Badge | None], link_schemes: list[str]) -> Iterator[str]:
+    """Runs after the view has returned, and so without the application's context."""
     for each in news:
         if each is None:
             yield ":\n\n"
         else:
-            name, data = ("count", _counted(each)) if isinstance(each, Badge) else ("item", _shown(each))
+            name, data = ("count", _counted(each)) if isinstance(each, Badge) else ("item", _shown(each, link_schemes))
             yield f"id: {each.revision}\nevent: {name}\ndata: {json.dumps(data)}\n\n"
