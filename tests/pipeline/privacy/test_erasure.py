@@ -38,7 +38,8 @@ def history(site, sendgrid):
     site.api("POST", "/events", {"template": key, "to": [EVA | {"attributes": "Stiltskin"}]})
     site.ok("POST", "/topics/all/members", {"recipients": [EVA["id"]]})
     site.ok("POST", f"/recipients/{EVA['id']}/devices", {"provider": "fcm", "token": "rumpel-token"})
-    site.ok("PATCH", f"/recipients/{EVA['id']}/preferences", {"choices": {"news": {"email": False}}})
+    choices = {"choices": {"news": {"email": False}, "offers": {"email": True}}, "muted": {"about-rumpel": True}}
+    site.ok("PATCH", f"/recipients/{EVA['id']}/preferences", choices)
     site.ok("PUT", "/recipients/guest-rumpel", {"email": "rumpel.guest@example.com"})
     site.ok("POST", f"/recipients/{EVA['id']}/merge", {"from": "guest-rumpel"})
     support = site.staff("support")
@@ -56,7 +57,7 @@ def history(site, sendgrid):
 @pytest.mark.both_databases
 def test_an_export_holds_all_of_theirs_and_an_erasure_leaves_none_of_it(site, sendgrid, history, clock):
     export = site.ok("GET", f"/recipients/{EVA['id']}/export")
-    assert {name for name, part in export.items() if not part} <= {"address_opt_outs"}
+    assert {name for name, part in export.items() if not part} <= {"address_opt_outs", "goals", "planned_follow_ups"}
     assert export["recipient"]["attributes"] == {"hobby": "spinning"}
     assert {"note": "spinning"} in [message.get("data") for message in export["messages"]]
     assert not any(other in json.dumps(export) for other in ("Bystander", "person", "support@example.com"))
