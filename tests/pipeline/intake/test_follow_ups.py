@@ -1,5 +1,4 @@
 import json
-from datetime import timedelta
 
 import pytest
 from sqlalchemy import event as sql_event
@@ -10,7 +9,7 @@ from pipeline.models.events import Event
 from pipeline.privacy.export import export_person
 from tests.caller import email, someone
 from tests.fakes.sendgrid import told
-from tests.pipeline.intake.timelines import follow_ups, outcomes, pass_days, timeline
+from tests.pipeline.intake.timelines import deliver, follow_ups, outcomes, pass_days, send, timeline
 
 FREE = [{"field": "recipient.attributes.plan", "op": "is", "value": "free"}]
 
@@ -32,7 +31,7 @@ def test_a_follow_up_goes_to_the_first_audience_as_people_are_that_day(site, sen
     key, tips, offer = timeline(site, {"after": "3d", "unless": "opened"}, {"after": "7d", "if": FREE})
     clicker, scanned, upgrader, leaver, left_out = people = [someone(attributes={"plan": "free"}) for _ in range(5)]
     site.ok("POST", "/topics/new/members", {"recipients": people})
-    event = site.send(key, topic="new", data={"n": 1}, **{"except": [left_out["id"]]})
+    event = send(site, key, topic="new", data={"n": 1}, **{"except": [left_out["id"]]})
     first, second = follow_ups(site, event)
     assert site.ok("GET", f"/events/{second}")["parent"] == event
     sent = {each["recipient"]: each for each in site.messages(event)}
@@ -58,11 +57,11 @@ def test_a_follow_up_goes_to_the_first_audience_as_people_are_that_day(site, sen
 @pytest.mark.both_databases
 def test_cancelling_covers_follow_ups_and_counts_their_messages(site, clock):
     key, *_ = timeline(site, {"after": "1d"}, {"after": "2d"})
-    begun, alone = site.send(key, someone(), someone(), cancel_key="trial"), site.send(key, someone())
+    begun, alone = send(site, key, someone(), someone(), cancel_key="trial"), send(site, key, someone())
     unmade = site.post(key, someone(), someone(), someone(), send_at="2999-01-01T00:00:00Z")
     assert site.ok("POST", "/cancellations", {"event": unmade}) == {"cancelled": 9, "too_late": 0}
     assert site.ok("POST", "/cancellations", {"event": follow_ups(site, alone)[0]})["cancelled"] == 1
-    site.work()
+    deliver(site)
     assert [site.counts(each) for each in follow_ups(site, unmade)] == [{"skipped": 3}] * 2
     pass_days(site, clock, 1)
     assert site.ok("POST", "/cancellations", {"cancel_key": "trial"}) == {"cancelled": 2, "too_late": 4}
@@ -82,14 +81,17 @@ def test_a_follow_up_waits_for_its_parents_whole_audience_and_a_merge_loses_nobo
     assert len(site.messages(event)) == 5 and set(outcomes(site, later)) == {"b", "c"}
     site.ok("POST", "/recipients/a/merge", {"from": "e"})
     site.ok("POST", "/recipients/f/merge", {"from": "b"})
-    site.work()
+    deliver(site)
     assert outcomes(site, later) == dict.fromkeys("acdf", "sent")
 
 
 def test_a_follow_up_goes_by_its_templates_rules_of_that_day_and_never_with_secrets(site, clock):
     key, changed, secret = timeline(site, {"after": "1d"}, {"after": "1d"})
     other, _ = timeline(site, {"after": "1d"})
-    event, other_event = site.send(key, someone(), data={"code": "1"}), site.send(other, someone(), data={"code": "2"})
+    event, other_event = (
+        send(site, key, someone(), data={"code": "1"}),
+        send(site, other, someone(), data={"code": "2"}),
+    )
     site.template({"inapp": {"title": "Later", "body": "Hello"}}, changed)
     # Publishing refuses both, so this is what a race between two publishers would leave.
     with site.db.write() as conn:
@@ -109,7 +111,7 @@ def test_erasure_empties_what_waits_and_the_purge_keeps_a_parent_until_then(open
     site = open_site(**sendgrid.settings, retention="2d")
     key, later = timeline(site, {"after": "5d"})
     eva, jan = someone(), someone()
-    hers, shared = site.send(key, eva, data={"about": "her"}), site.send(key, eva, jan, data={"about": "both"})
+    hers, shared = send(site, key, eva, data={"about": "her"}), send(site, key, eva, jan, data={"about": "both"})
     (emptied,), (spared,) = follow_ups(site, hers), follow_ups(site, shared)
     exported = json.loads("".join(export_person(site.service, eva["id"], "tests")))
     assert [each["id"] for each in exported["planned_follow_ups"]] == [emptied, spared]
@@ -118,8 +120,7 @@ def test_erasure_empties_what_waits_and_the_purge_keeps_a_parent_until_then(open
     pass_days(site, clock, 4)
     site.ok("PUT", f"/pauses/template:{later}", {})
     pass_days(site, clock, 1)
-    clock.shift(timedelta(hours=2))
-    site.work()
+    pass_days(site, clock, 0.1)
     assert stored(site, shared) and not stored(site, hers)
     site.ok("DELETE", f"/pauses/template:{later}")
     site.work()

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from pipeline.intake import goals
 from pipeline.models.goals import ReachedGoal
 from tests.caller import someone
-from tests.pipeline.intake.timelines import follow_ups, outcomes, pass_days, report, timeline
+from tests.pipeline.intake.timelines import deliver, follow_ups, outcomes, pass_days, report, send, timeline
 
 
 def converted(site, *keys):
@@ -17,14 +17,14 @@ def converted(site, *keys):
 def test_a_goal_stops_earlier_events_and_is_credited_once(site, clock):
     keys = timeline(site, {"after": "3d"}, {"after": "20d"}, goal="paid")
     eva, jan, late, early = (someone() for _ in range(4))
-    event = site.send(keys[0], eva, jan, late)
+    event = send(site, keys[0], eva, jan, late)
     site.ok("POST", "/topics/trial/members", {"recipients": [early]})
     unmade = [site.post(keys[0], early), site.post(keys[0], topic="trial")]
     assert [report(site, early), report(site, early)] == [6, 0]
     pass_days(site, clock, 4)
     assert [report(site, eva, "other"), report(site, eva), report(site, eva)] == [0, 1, 0]
     assert report(site, {"id": "nobody"}) == 0
-    again = site.send(keys[0], eva)
+    again = send(site, keys[0], eva)
     pass_days(site, clock, 3)
     pass_days(site, clock, 5)
     assert report(site, late) == 1
@@ -44,10 +44,10 @@ def test_a_goal_stops_earlier_events_and_is_credited_once(site, clock):
 def test_a_goal_takes_messages_out_of_a_waiting_digest_and_credits_one_that_went(site, sendgrid, clock):
     key = site.template(goal="paid", channels=[{"channel": "email", "digest": {"window": "1h"}}])
     eva, jan = someone(), someone()
-    events = [site.send(key, eva, jan) for _ in range(2)]
+    events = [send(site, key, eva, jan) for _ in range(2)]
     assert report(site, eva) == 2
     clock.shift(timedelta(hours=2))
-    site.work()
+    deliver(site)
     assert [outcomes(site, each) for each in events] == [{eva["id"]: "goal_reached", jan["id"]: "digested"}] * 2
     assert sendgrid.to(eva["email"]) == []
     assert (report(site, jan), converted(site, key)) == (0, [1])
@@ -56,13 +56,13 @@ def test_a_goal_takes_messages_out_of_a_waiting_digest_and_credits_one_that_went
 def test_a_goal_is_in_force_although_its_report_broke_off_and_the_repeat_credits_it(site, clock, monkeypatch):
     first, second = site.template(goal="paid"), site.template(goal="paid")
     eva = someone()
-    site.send(first, eva)
+    send(site, first, eva)
     waiting = site.post(second, eva)
     site.drain("fan_out")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(goals, "_settle", lambda *_: 1 / 0)
         goals.report_goal(site.service, "paid", eva["id"])
-    site.work()
+    deliver(site)
     assert outcomes(site, waiting) == {eva["id"]: "goal_reached"}
     assert (report(site, eva), converted(site, first)) == (0, [1])
 
@@ -72,7 +72,7 @@ def test_a_goal_outlives_a_merge_and_the_retention_while_it_stops_anything(open_
     site = open_site(**sendgrid.settings, retention="2d")
     key, _ = timeline(site, {"after": "5d"}, goal="paid")
     eva, twin, jan, other = (someone() for _ in range(4))
-    (later,) = follow_ups(site, site.send(key, eva, jan))
+    (later,) = follow_ups(site, send(site, key, eva, jan))
     for each in (twin, other):
         site.ok("PUT", f"/recipients/{each['id']}", {})
     report(site, twin)

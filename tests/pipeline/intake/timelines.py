@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from pipeline.privacy.purge import purge
 from tests.caller import email
 
 
@@ -22,9 +23,22 @@ def outcomes(site, event):
     return dict(found)
 
 
+def deliver(site):
+    """Cheaper than `site.work()`, which also looks for alerts."""
+    for job in ("fan_out", "email", "inapp"):
+        site.drain(job)
+
+
+def send(site, template, *to, **fields):
+    event = site.post(template, *to, **fields)
+    deliver(site)
+    return event
+
+
 def pass_days(site, clock, days):
     clock.shift(timedelta(days=days, seconds=1))
-    site.work()
+    purge(site.service)
+    deliver(site)
 
 
 def report(site, person, goal="paid"):

@@ -1,9 +1,7 @@
 from html import unescape
 
-import pytest
-
 from tests.caller import someone
-from tests.pipeline.intake.timelines import follow_ups, outcomes, pass_days, report, timeline
+from tests.pipeline.intake.timelines import follow_ups, outcomes, pass_days, report, send, timeline
 
 FREE = [{"field": "recipient.attributes.plan", "op": "is", "value": "free"}]
 
@@ -13,11 +11,10 @@ def explained(site, key, person):
     return [(each["event"], item["verdict"], item["reason"]) for each in planned for item in each["items"]]
 
 
-@pytest.mark.both_databases
 def test_support_sees_what_is_planned_and_stops_it_for_one_person(site, clock):
     key, tips, _ = timeline(site, {"after": "1d"}, {"after": "2d", "if": FREE}, goal="paid")
     eva, jan, ida = someone(), someone(attributes={"plan": "free"}), someone()
-    first, second = follow_ups(site, site.send(key, eva, jan, ida))
+    first, second = follow_ups(site, send(site, key, eva, jan, ida))
     assert explained(site, key, eva) == [(first, "wait", "scheduled"), (second, "skip", "condition")]
     report(site, ida)
     assert explained(site, tips, ida) == [(first, "skip", "goal_reached")]

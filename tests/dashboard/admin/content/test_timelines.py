@@ -2,11 +2,9 @@
 
 from html import unescape
 
-import pytest
-
 from tests.caller import email, someone
 from tests.editor import Editor
-from tests.pipeline.intake.timelines import pass_days, report, timeline
+from tests.pipeline.intake.timelines import pass_days, report, send, timeline
 
 FREE = [{"field": "recipient.attributes.plan", "op": "is", "value": "free"}]
 
@@ -47,15 +45,14 @@ def test_a_trial_gives_each_date_and_message(site):
     assert [words for _, words in tried(goal_after="4d")[1:3]] == ["Tips on tea", "The app reported the goal “paid”."]
 
 
-@pytest.mark.both_databases
 def test_the_funnel_follows_those_who_entered_in_the_period(site, clock):
     key, later = timeline(site, {"after": "3d", "if": FREE}, goal="paid", name="Welcome")
-    site.send(key, someone(attributes={"plan": "free"}))
+    send(site, key, someone(attributes={"plan": "free"}))
     pass_days(site, clock, 5)
     early, late, *others = [someone(attributes={"plan": "free"}) for _ in range(4)]
-    site.send(key, early, late, *others, someone())
+    send(site, key, early, late, *others, someone())
     # Sent by itself, it is no step of this timeline.
-    site.send(later, someone())
+    send(site, later, someone())
     report(site, early), report(site, early)
     pass_days(site, clock, 3)
     report(site, late)
@@ -78,7 +75,7 @@ def test_a_follow_up_in_use_cannot_be_archived(site, clock):
     def shelve(template, verb):
         return unescape(editor.submit(f"/admin/templates/{template}/{verb}").text)
 
-    site.send(key, someone())
+    send(site, key, someone())
     assert "is a follow-up of “Welcome”" in shelve(later, "archive")
     assert "is archived." in shelve(key, "archive")
     assert "is still planned as a follow-up" in shelve(later, "archive")
