@@ -49,7 +49,9 @@ def history(site, sendgrid):
     site.work()
     support.page("/admin/people/?q=example"), support.page(person_url(EVA["id"]))
     sendgrid.react = lambda mail: refusal(503, f"Cannot reach {mail.to}")
-    site.send(site.template(key="unlucky"), EVA)
+    unlucky = site.template(key="unlucky", follow_ups=[{"template": digested, "after": "1d"}])
+    site.send(unlucky, EVA, data={"note": "spinning again"})
+    site.ok("POST", "/goals", {"goal": "paid", "recipient": EVA["id"]})
     sendgrid.react = lambda mail: None
     return shared
 
@@ -57,7 +59,7 @@ def history(site, sendgrid):
 @pytest.mark.both_databases
 def test_an_export_holds_all_of_theirs_and_an_erasure_leaves_none_of_it(site, sendgrid, history, clock):
     export = site.ok("GET", f"/recipients/{EVA['id']}/export")
-    assert {name for name, part in export.items() if not part} <= {"address_opt_outs", "goals", "planned_follow_ups"}
+    assert {name for name, part in export.items() if not part} <= {"address_opt_outs"}
     assert export["recipient"]["attributes"] == {"hobby": "spinning"}
     assert {"note": "spinning"} in [message.get("data") for message in export["messages"]]
     assert not any(other in json.dumps(export) for other in ("Bystander", "person", "support@example.com"))
