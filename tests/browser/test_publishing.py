@@ -56,11 +56,11 @@ def test_phrases_and_brand_reach_live_mail_a_breaking_edit_is_stopped_and_a_vers
     draft("{{ data.cuont }}", cuont=1)
     assert "data-check" in page.goto(f"{live.url}/admin/review/inbox").text()
     expect(page.get_by_text("did you mean count?")).to_be_visible()
-    expect(page.get_by_role("button", name="Publish", exact=True)).to_have_count(0)
+    expect(page.get_by_role("button", name="Publish to everybody")).to_have_count(0)
     assert_accessible(page)
 
     page.get_by_role("button", name="Change to data.count").click()
-    expect(page.get_by_role("button", name="Publish", exact=True)).to_be_visible()
+    expect(page.get_by_role("button", name="Publish to everybody")).to_be_visible()
 
     live.template(email(format="rich"), "inbox")
     page.get_by_role("link", name="History").click()
