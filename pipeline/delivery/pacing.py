@@ -49,12 +49,12 @@ class Pacer:
         assert context.device
         kind, message = DEVICE_KINDS[context.device.provider], context.message
         assert kind.spacing
-        if self._load(gate) <= self._now:
+        line = f"{gate} {message.priority}"
+        if self._load(gate) <= self._now and not self._would_push_in(gate, line, context):
             self._set(gate, self._now + kind.spacing)
             # One at a time, so that a slow device takes one place in the send window however many messages it has.
             if gate not in self._busy:
                 return None
-        line = f"{gate} {message.priority}"
         turn = max(self._times[line], self._times[gate])
         if turn <= (latest := min(self._now + LONGEST_LINE, message.expires_at)):
             self._set(line, turn + kind.spacing + SLACK)
@@ -69,6 +69,15 @@ class Pacer:
     def save(self) -> None:
         if self._changed:
             self._write([{"provider": name, "spent_until": self._times[name]} for name in sorted(self._changed)])
+
+    def _would_push_in(self, gate: str, line: str, context: RuleContext) -> bool:
+        """Whether a newcomer would take the turn of the first in line, which would then have to start again.
+
+        A line whose first has not come by now may have been cancelled, and holds nobody up.
+        """
+        has_waited = context.message.reason in ("queued", "retry") and context.message.detail
+        is_expected = self._now < min(self._times[line], self._times[gate] + 2 * SLACK)
+        return is_expected and not has_waited
 
     def _load(self, gate: str) -> datetime:
         if not self._times:

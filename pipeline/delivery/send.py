@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from queue import SimpleQueue
 from threading import Condition, Thread
 
@@ -17,6 +17,7 @@ from pipeline.delivery.attachments import AttachmentCache, AttachmentGone, over_
 from pipeline.delivery.content import RenderInput
 from pipeline.delivery.experiments import SENT_BY_THE_LIVE_VERSION, fault_of_new_version, require_subject
 from pipeline.delivery.message_tracking import MessageTracking
+from pipeline.delivery.pacing import gate_of
 from pipeline.messages.weight import total_weight
 from pipeline.models.status import PRIORITIES, becomes
 from pipeline.providers.protocol import OutboundMessage, Provider, SendResult
@@ -25,6 +26,9 @@ from templates_store.base.errors import BrokenTemplate
 from templates_store.base.orm import Json
 from templates_store.engine.masking import scrub
 
+# A paced device is somebody else's server. An attempt that it keeps this long gives up its place in the window.
+SLOW = timedelta(seconds=1)
+MOST_SLOW = 256
 log = logging.getLogger(__name__)
 
 
@@ -136,7 +140,7 @@ def _safe(attempt: Attempt, words: str) -> str:
 
 
 class SendPool:
-    """Threads that send attempts, one for each place in the send window. Use it from one thread.
+    """Threads that send attempts, one for each in flight. Use it from one thread.
 
     Unlike an executor, it wakes that thread once for a group of results, not for each result.
     """
@@ -147,6 +151,7 @@ class SendPool:
         """Sent out, and their results not yet collected."""
         self.completed: list[CompletedAttempt] = []
         """Collected, and kept until the caller has recorded them."""
+        self._paced: set[Attempt] = set()
         self._threads = 0
         self._attempts: SimpleQueue[Attempt | None] = SimpleQueue()
         self._arrival = Condition()
@@ -156,7 +161,8 @@ class SendPool:
     @property
     def free(self) -> int:
         """How many more attempts may start once `completed` are recorded."""
-        return self.places - len(self.out)
+        slow = sum(clock.now() - attempt.claimed_at >= SLOW for attempt in self._paced)
+        return max(self.places - len(self.out) + min(slow, MOST_SLOW), 0)
 
     @property
     def weight(self) -> int:
@@ -170,6 +176,8 @@ class SendPool:
     def send(self, sends: Iterable[Attempt]) -> None:
         for attempt in sends:
             self.out.add(attempt)
+            if gate_of(attempt.context, attempt.provider):
+                self._paced.add(attempt)
             self._attempts.put(attempt)
         while self._threads < len(self.out):
             self._threads += 1
@@ -182,6 +190,7 @@ class SendPool:
             self._arrival.wait_for(lambda: len(self._arrived) >= count, seconds)
             arrived, self._arrived = self._arrived, []
         self.out -= {done.attempt for done in arrived}
+        self._paced &= self.out
         self.completed += arrived
         return len(arrived)
 

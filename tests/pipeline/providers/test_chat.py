@@ -110,6 +110,18 @@ def test_a_shared_hook_is_paced_in_order_while_others_pass(site, chat, key, cloc
         assert conn.scalar(select(func.count()).select_from(RateAllowance)) == 0
 
 
+def test_a_newcomer_does_not_take_the_turn_of_the_first_in_line(site, chat, key, clock):
+    team = member(site, chat.hook("team"))
+    for text in "abc":
+        site.send(key, team, data={"text": text})
+    pass_time(site, clock, 2)
+    # The gate has opened again, and `c` is not due yet.
+    clock.shift(SECOND / 10)
+    site.send(key, team, data={"text": "d"})
+    pass_time(site, clock, 3)
+    assert [post.text for post in chat.posts] == list("abcd")
+
+
 def test_failing_hooks_rest_and_open_no_circuit(site, chat, key, clock):
     people = [member(site, chat.hook("down")) for _ in range(22)]
     chat.react = lambda post: Reply(503, headers={"Retry-After": 60}) if post.to == "down" else None
@@ -137,8 +149,8 @@ def test_one_failing_hook_is_no_outage_however_many_share_it(site, chat, key, cl
     assert "HTTP 503" in trouble().words
 
 
-def test_a_slow_hook_takes_one_place_in_the_window(open_site, chat, clock):
-    site, arrived = open_site(**chat.settings, send_window=2), []
+def test_slow_hooks_get_one_message_at_a_time_and_do_not_fill_the_window(open_site, chat, clock):
+    site, arrived = open_site(**chat.settings, send_window=1), []
     slow, quick = member(site, chat.hook("slow")), member(site, chat.hook("quick"))
     key, stuck, passed = site.template(CHAT, sample={"text": ""}), threading.Event(), threading.Event()
 
@@ -146,7 +158,7 @@ def test_a_slow_hook_takes_one_place_in_the_window(open_site, chat, clock):
         arrived.append(post.to)
         if post.to == "slow":
             stuck.set()
-            passed.wait(30)
+            passed.wait(10)
         else:
             passed.set()
 
