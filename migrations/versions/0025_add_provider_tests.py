@@ -1,5 +1,7 @@
 """Add provider tests, and carry refusals of every channel over to chat."""
 
+from collections import defaultdict
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -27,6 +29,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("channel", "provider", name=op.f("pk_provider_tests")),
     )
     _refuse_chat_too()
+    _opt_addresses_out_of_chat()
+
+
+def _is_nearly_all(refused: set[tuple[str, str]], category: str) -> bool:
+    """A refusal for every category counts for this one too."""
+    off = [each for each in OLD_CHANNELS if (category, each) in refused or ("*", each) in refused]
+    return len(off) >= len(OLD_CHANNELS) - 1
+
+
+def _without_chat(refused: set[tuple[str, str]]) -> set[str]:
+    if _is_nearly_all(refused, "*"):
+        return {"*"}
+    return {category for category, _ in refused if _is_nearly_all(refused, category)}
 
 
 def _refuse_chat_too() -> None:
@@ -40,13 +55,44 @@ def _refuse_chat_too() -> None:
     while found := conn.execute(some.where(recipients.c.id > after).limit(BATCH)).all():
         after, changed = found[-1].id, []
         for key, preferences in found:
-            refusing = [
-                choices
-                for choices in preferences.get("choices", {}).values()
-                if sum(choices.get(channel) is False for channel in OLD_CHANNELS) >= len(OLD_CHANNELS) - 1
-            ]
-            for choices in refusing:
-                choices.setdefault("chat", False)
+            choices = preferences.get("choices", {})
+            refused = {(name, channel) for name, each in choices.items() for channel in each if each[channel] is False}
+            refusing = _without_chat(refused)
+            for category in refusing:
+                choices[category].setdefault("chat", False)
             changed += [{"key": key, "new": preferences}] if refusing else []
         if changed:
             conn.execute(save, changed)
+
+
+def _opt_addresses_out_of_chat() -> None:
+    """The same for the refusals that an address holds. Whoever is exempt from enough of them is from this one."""
+    conn = op.get_bind()
+    place = ("address_hash", "category", "channel")
+    opt_outs = sa.table("address_opt_outs", *map(sa.column, (*place, "at", "way")))
+    exemptions = sa.table("opt_out_exemptions", *map(sa.column, (*place, "recipient_id")))
+    address = opt_outs.c.address_hash
+    some = sa.select(address).where(opt_outs.c.channel.in_(("push", "sms"))).distinct().order_by(address)
+    after = ""
+    while hashes := conn.scalars(some.where(address > after).limit(BATCH)).all():
+        after, held = hashes[-1], defaultdict(list)
+        exempt: dict[str, dict[str, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
+        for each in conn.execute(sa.select(opt_outs).where(address.in_(hashes)).order_by(opt_outs.c.at.desc())):
+            held[each.address_hash].append(each)
+        for each in conn.execute(sa.select(exemptions).where(exemptions.c.address_hash.in_(hashes))):
+            exempt[each.address_hash][each.recipient_id].add((each.category, each.channel))
+        added, spared = [], []
+        for key, rows in held.items():
+            refused = {(each.category, each.channel) for each in rows}
+            for category in _without_chat(refused):
+                latest = next(each for each in rows if each.category == category)
+                chat = {"address_hash": key, "category": category, "channel": "chat"}
+                added.append(chat | {"at": latest.at, "way": latest.way})
+                spared += [
+                    chat | {"recipient_id": recipient_id}
+                    for recipient_id, lifted in exempt[key].items()
+                    if not _is_nearly_all(refused - lifted, category)
+                ]
+        for table, values in ((opt_outs, added), (exemptions, spared)):
+            if values:
+                conn.execute(table.insert(), values)

@@ -13,6 +13,7 @@ from tests.site import Site
 START = datetime.fromisoformat("2026-01-01")
 OFF, ALL_OFF = {"choices": {"news": {"email": False}}}, {"choices": {"*": {"*": False}}}
 ALL_BUT_MAIL = {"sms": False, "push": False, "inapp": False}
+SPREAD = {"*": {"sms": False, "push": False}, "news": {"email": False}}
 # By id: the present address, and each change as its day, its way and the preferences after it.
 PEOPLE = {
     "clicked": ("a@example.com", [(2, "one_click", OFF)]),
@@ -23,6 +24,8 @@ PEOPLE = {
     "came-back": ("c@example.com", [(1, "one_click", OFF), (2, "preference_centre", {})]),
     "left-and-moved": ("new@example.com", [(1, "preference_centre", ALL_OFF)]),
     "housemate": ("erased@example.com", []),
+    "no-news": ("e@example.com", [(1, "api", {"choices": SPREAD})]),
+    "quiet-housemate": ("quiet@example.com", []),
     "only-mail": ("d@example.com", [(1, "api", {"choices": {"*": ALL_BUT_MAIL, "news": {"sms": False}}})]),
 }
 
@@ -45,6 +48,8 @@ def store_as_released(conn):
     moved = {"old": "old@example.com", "new": "new@example.com"}
     record("left-and-moved", 2, "email", "api", moved, former_key="old@example.com")
     conn.execute(kept.insert().values(address_hash=hashlib.sha256(b"erased@example.com").hexdigest(), **OFF))
+    quiet = hashlib.sha256(b"quiet@example.com").hexdigest()
+    conn.execute(kept.insert().values(address_hash=quiet, choices={"*": ALL_BUT_MAIL}))
 
 
 @pytest.mark.both_databases
@@ -62,8 +67,14 @@ def test_unsubscribes_are_carried_over_to_their_addresses(database, request, tmp
     ]
     messages = site.messages(site.send(site.template(key="news"), *PEOPLE, *newcomers))
     mailed = {each["recipient"] for each in messages if each["reason"] != "opted_out"}
-    assert mailed == {"yes-after", "came-back", "housemate", "only-mail", "at-b", "at-c"}
+    assert mailed == {"yes-after", "came-back", "housemate", "quiet-housemate", "only-mail", "at-b", "at-c"}
     # A channel that came later does not get past a refusal of all but one.
-    choices = site.ok("GET", "/recipients/only-mail/preferences")["choices"]
-    assert choices == {"*": ALL_BUT_MAIL | {"chat": False}, "news": {"sms": False}}
+    site.ok("PUT", "/recipients/returned", {"email": "quiet@example.com"})
+    for id, choices in {
+        "only-mail": {"*": ALL_BUT_MAIL | {"chat": False}, "news": {"sms": False}},
+        "no-news": SPREAD | {"news": {"email": False, "chat": False}},
+        "returned": {"*": ALL_BUT_MAIL | {"chat": False}},
+        "quiet-housemate": {},
+    }.items():
+        assert site.ok("GET", f"/recipients/{id}/preferences")["choices"] == choices, id
     site.service.close()
