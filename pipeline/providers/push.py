@@ -11,13 +11,12 @@ from pipeline.base.urls import linkable, why_not_linkable
 from pipeline.providers.protocol import OutboundMessage, SendResult
 from pipeline.providers.spec import Arrival
 from templates_store.base.orm import Json
-from templates_store.documents.content import push_data
+from templates_store.documents.content import DATA_BYTES, push_data, push_data_bytes
 
 # Both take about 4,000 bytes, less their own wrapping, and some services take less than they should.
 PAYLOAD_BYTES = 3000
 TITLE_BYTES = 500
 URL_BYTES = 2000
-DATA_BYTES = 1500
 LONGEST_LIFE_SECONDS = 28 * 86400
 ELLIPSIS = "…"
 JOINER = "\u200d"
@@ -37,7 +36,7 @@ def payload_of(message: OutboundMessage, link_schemes: Collection[str] = ()) -> 
 
 def refusal_of(fields: dict[str, str]) -> SendResult | None:
     """An app may do the wrong thing with a part of its data, so a push with too much is not sent."""
-    if (size := len(encoded(push_data(fields)))) > DATA_BYTES:
+    if (size := push_data_bytes(fields)) > DATA_BYTES:
         return SendResult("rejected", f"Its data has {size:,} bytes, and a push has room for {DATA_BYTES:,}.")
     return None
 

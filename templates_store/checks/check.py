@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -18,6 +18,7 @@ from templates_store.checks.reads import names_in, where_read
 from templates_store.checks.trial import RenderTrial, TrialData, TrialResult
 from templates_store.checks.warnings import sample_warnings, size_warnings, source_warnings
 from templates_store.documents.brand import Brand
+from templates_store.engine.masking import MASK
 from templates_store.engine.required_fields import Path, missing_paths
 from templates_store.rendering.renderer import SAMPLE_RECIPIENT, Renderer
 
@@ -69,6 +70,7 @@ class TemplateCheck:
         self._live = live
         self._already_failing: set[int] = set()
         """The real cases, by number, that fail only where they fail in the live version too."""
+        self._real_outcomes: list[TrialResult] = []
         self._renderer, self._evidence, self._proven = renderer, evidence, proven
         self._document, self._compiled = renderer.document, renderer.compiled
         # Events with the same data are rendered once.
@@ -101,6 +103,7 @@ class TemplateCheck:
             self._excuse(outcomes, range(max(start, 1), len(outcomes) - (is_cut_short and not restarts_left)))
             if not is_cut_short or outcomes[-1].problems:
                 break
+        self._real_outcomes = outcomes[1:]
         self.report.errors = [self._branches.with_fix(each) for each in self._sample_errors(outcomes[0])]
         risks = [*self._lacking_fields(), *self._failures(outcomes[1:]), *self._stranded()]
         self.report.risks = [self._branches.with_fix(each) for each in risks]
@@ -136,6 +139,15 @@ class TemplateCheck:
         if not self.report.errors:
             found += sample_warnings(self._renderer)
         self.report.warnings = list(dict.fromkeys(found))
+
+    def losing_links(self, is_lost: Callable[[str, str], bool]) -> dict[str, str]:
+        """By channel, the real events whose `url` it would leave out, in words. Call it after `steps`."""
+        cases: defaultdict[str, list[int]] = defaultdict(list)
+        for number, outcome in enumerate(self._real_outcomes):
+            for channel, urls in outcome.urls.items():
+                if any(MASK not in url and is_lost(channel, url) for url in urls):
+                    cases[channel].append(number)
+        return {channel: self._in_events(numbers) for channel, numbers in cases.items()}
 
     @cached_property
     def _data(self) -> list[Json]:

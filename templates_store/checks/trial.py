@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from templates_store.base.errors import BrokenTemplate, Problem, RunawayTemplate
 from templates_store.base.orm import Json
 from templates_store.documents.brand import Brand
+from templates_store.documents.content import DATA_BYTES, push_data_bytes
 from templates_store.documents.document import Document
 from templates_store.engine.masking import mask_data
 from templates_store.rendering.compiling import Compiled
@@ -20,6 +21,8 @@ from templates_store.rendering.renderer import Rendered, Renderer, sample_variab
 FIRST_SECONDS = 4.0
 SECONDS_PER_RENDER = 0.05
 MOST_SECONDS = 120
+# More than any channel takes.
+URL_KEPT = 2100
 TOO_SLOW = Problem("rendering takes too long; make the template simpler")
 
 
@@ -44,6 +47,8 @@ class TrialResult(BaseModel):
     problems: list[Problem] = []
     sizes: dict[str, int] = {}
     """The largest message on each channel, in bytes."""
+    urls: dict[str, set[str]] = {}
+    """The `url` fields, by channel. Whether a channel takes one depends on the installation."""
     is_last: bool = False
     """The template ran away, and no further case was tried."""
 
@@ -102,6 +107,11 @@ def _try(renderer: Renderer, channel: str, locale: str, variables: Json, outcome
     outcome.sizes[channel] = max(outcome.sizes.get(channel, 0), _size(rendered))
     if rendered.fields.get("subject") == "":
         outcome.problems.append(Problem("the subject is empty", None, locale, channel, "subject"))
+    if url := rendered.fields.get("url"):
+        outcome.urls.setdefault(channel, set()).add(url[:URL_KEPT].encode(errors="replace").decode())
+    if channel == "push" and push_data_bytes(rendered.fields) > DATA_BYTES:
+        text = f"the data is over the {DATA_BYTES:,} bytes that a push has room for"
+        outcome.problems.append(Problem(text, None, locale, channel, "data"))
 
 
 def _size(rendered: Rendered) -> int:

@@ -1,5 +1,6 @@
 """The shapes of content that a channel can take: an e-mail, a text, a notification, or a chat message."""
 
+import json
 import re
 from email.utils import getaddresses
 from typing import Annotated, Literal, Self
@@ -12,6 +13,7 @@ BODY_TAG = re.compile(r"<body\b[^<>]*+>", re.IGNORECASE)
 DATA = "data."
 """A push's data is compiled and rendered as fields whose names start with this."""
 MOST_DATA = 20
+DATA_BYTES = 1500
 RESERVED_DATA = "id|url|zvonek|from|aps|notification|message_type|collapse_key|fcm_options|google.*|gcm.*"
 _QUOTED = re.compile(r'"((?>[^"\\]|\\.)*+)"')
 
@@ -145,6 +147,10 @@ class Chat(ChatDigest):
 
 def push_data(fields: dict[str, str]) -> dict[str, str]:
     return {name.removeprefix(DATA): text for name, text in fields.items() if name.startswith(DATA)}
+
+
+def push_data_bytes(fields: dict[str, str]) -> int:
+    return len(json.dumps(push_data(fields), ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
 
 
 ChannelContent = Email | Sms | Notification | Push | Chat

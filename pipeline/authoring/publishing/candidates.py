@@ -5,7 +5,7 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from pipeline.authoring.arrivals import arrival_warnings
+from pipeline.authoring.arrivals import arrival_warnings, lost_link_warnings
 from pipeline.authoring.publishing.admin_rule import needs_admin
 from pipeline.authoring.publishing.attribute_checks import misspelt_in_conditions
 from pipeline.authoring.publishing.evidence import gather
@@ -176,6 +176,10 @@ class Candidate:
             # The check's own warning about size has no locale, and covers real events too.
             said = {(each.channel, each.field) for each in self.report.warnings if not each.locale}
             lost = arrival_warnings(settings, renderer)
+            self.report.warnings += [each for each in lost if (each.channel, each.field) not in said]
+        if self.check:
+            said = {(each.channel, each.field) for each in self.report.warnings if "left out" in each.text}
+            lost = lost_link_warnings(settings, self.check)
             self.report.warnings += [each for each in lost if (each.channel, each.field) not in said]
         self.report.warnings += self._follow_ups.warnings() if self._follow_ups else []
         self.report.warnings += self._translation_warnings()

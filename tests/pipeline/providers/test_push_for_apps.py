@@ -73,6 +73,22 @@ def test_a_link_that_would_be_dropped_is_not_shown_as_if_it_went(open_site, fcm)
     assert (shown["fields"]["url"], shown["warnings"]) == ("myapp://orders/7", [])
 
 
+def test_the_review_judges_links_and_data_by_real_events(site):
+    push = {"title": "Shipped", "body": "{{ data.link }} {{ data.note }}"}
+    sample = {"link": "https://example.com/7", "note": ""}
+    key = site.template({"push": push}, sample=sample)
+    for data in (sample, {"link": "hush://orders/7", "note": "x" * 1500}):
+        site.post(key, someone(), data=data)
+    chat = {"body": "Stop these: {{ preferences_url }}", "url": "{{ data.link }}"}
+    site.draft({"push": push | {"url": "{{ data.link }}"}, "chat": chat}, key, sample=sample)
+    review = site.staff("editor").page(f"/admin/review/{key}")
+    assert review.count("link would be left out in 1 of") == 2 and "hush" not in review
+    assert "any of them could use" in review
+    site.draft({"push": push | {"data": {"note": "{{ data.note }}"}}}, key, sample=sample)
+    refusal = site.api("POST", f"/templates/{key}/publish", {}).json["message"]
+    assert "over the 1,500 bytes that a push has room for, in 1 of" in refusal
+
+
 def test_data_is_checked_like_any_text_and_is_not_copied_into_translations(site):
     for data, words in (({"from": "x"}, "is taken"), ({"google_x": "x"}, "is taken"), ({"a b": "x"}, "a name starts")):
         reply = site.api("PUT", "/templates/t", {"content": {"en": {"push": SHIPPED | {"data": data}}}})
