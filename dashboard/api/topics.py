@@ -34,7 +34,7 @@ class TopicOut(Output):
 
 
 @api.put("/topics/<path:key>")
-@scope(api, "send")
+@scope(api, "manage")
 @api.input(TopicIn, arg_name="topic")
 @api.input(CountQuery, location="query", arg_name="query")
 @api.output(TopicOut)

@@ -142,6 +142,9 @@ def start(service: Service, order: BroadcastRequest, actor: str, idempotency_key
     )
     try:
         with service.db.write() as conn:
+            # Locked against a deletion, after which those to be left out would get it.
+            for key in sorted(filter(None, (order.topic, order.except_topic))):
+                get_topic(conn, key, lock=True)
             event_id = store_event(conn, service, call, actor, idempotency_key, broadcast=True)
             conn.execute(insert(Broadcast).values(event_id=event_id, name=order.name, timezone=order.timezone))
             conn.execute(update(Event).where(Event.id == event_id).values(except_topic_key=order.except_topic))

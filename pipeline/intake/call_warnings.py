@@ -17,6 +17,7 @@ from pipeline.intake.addressees import WARNINGS_GIVEN, ignored_settings
 from pipeline.intake.attachments import ignored_attachments
 from pipeline.intake.by_address import AddressBook
 from pipeline.intake.events import EventRequest
+from pipeline.intake.where_warnings import misspelt_in_where
 from pipeline.messages.lookup import get_event
 from pipeline.recipients.profiles import Person, find_recipients
 from pipeline.recipients.topics import find_topic, named_topics
@@ -43,6 +44,9 @@ def warnings_for(service: Service, stored: Sequence[StoredCall]) -> dict[str, li
         with suppress(NotFound, *UNAVAILABLE), service.db.read() as conn:
             for event_id, warning in _from_the_database(conn, doubtful):
                 warnings[event_id].append(warning)
+    with suppress(*UNAVAILABLE):
+        for event_id, call, _ in (each for each in stored if each.call.where):
+            warnings[event_id] += islice(misspelt_in_where(service, call.where or [], call.data or {}), WARNINGS_GIVEN)
     return warnings
 
 

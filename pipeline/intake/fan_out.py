@@ -16,7 +16,7 @@ from pipeline.intake.chunks import Chunk, already_reached
 from pipeline.intake.fan_out_faults import DOING, fan_out_isolating, put_event_off
 from pipeline.intake.follow_ups import parents_audience, ready_to_fan_out, release_follow_ups, skip_stopped
 from pipeline.intake.local_time import starts_at
-from pipeline.intake.narrowing import left_out
+from pipeline.intake.narrowing import keep_only_unfitting, left_out
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
 from pipeline.messages.lookup import get_event
@@ -204,8 +204,9 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
     add_messages(conn, everything)
     deltas.write(conn)
     conn.execute(_ADVANCE, progress)
-    if finished := [chunk.event.id for chunk in chunks if chunk.last]:
+    if finished := [chunk.event.id for chunk in chunks if chunk.last and not chunk.event.condition]:
         conn.execute(delete(Addressee).where(Addressee.event_id.in_(finished)))
+    keep_only_unfitting(conn, [chunk.event.id for chunk in chunks if chunk.last and chunk.event.condition])
     release_follow_ups(conn, [each.event.id for each in chunks if each.last and each.event.has_follow_ups], now)
     return everything
 

@@ -69,7 +69,10 @@ class Event(Base):
 
 
 class Addressee(Base):
-    """A person named in an event's `to` or `except`, kept until the event is fanned out."""
+    """A person named in an event's `to` or `except`, kept until the event is fanned out.
+
+    One whom its `where` left out is kept for as long as the event.
+    """
 
     __tablename__ = "addressees"
 

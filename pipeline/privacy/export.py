@@ -74,7 +74,7 @@ def _all_but_messages(conn: Connection, recipient: Recipient) -> Json:
         "inbox": select(item.message_id, item.created_at, item.read_at).order_by(item.created_at),
         "goals": select(ReachedGoal.goal, ReachedGoal.reached_at).order_by(ReachedGoal.goal),
         "refused_calls": refused.order_by(RefusedCall.at),
-        "planned_events": planned.order_by(Event.id),
+        "planned_events": planned.where(Event.fanned_out_at.is_(None)).order_by(Event.id),
     }
     queries = {name: query.filter_by(recipient_id=recipient.id) for name, query in theirs.items()}
     suppressions = select(held.address, held.reason, held.note, held.created_at, held.active, held.lifted_at)

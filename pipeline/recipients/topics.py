@@ -186,7 +186,7 @@ def rename_topic(conn: Connection, key: str, name: str, actor: str) -> None:
 
 def delete_topic(conn: Connection, key: str, actor: str) -> None:
     """Deletes a topic. Its members remain recipients."""
-    topic = get_topic(conn, key)
+    topic = get_topic(conn, key, lock=True)
     if pending_events(conn, key):
         raise Conflict(
             "A broadcast or an event is still to be sent to this topic, or leaves it out. Cancel it or wait for it."

@@ -19,6 +19,7 @@ from pipeline.rules.context import topic_of
 from pipeline.rules.rules import Verdict
 from pipeline.runtime.service import Service
 from pipeline.support.fates import Fate, Unsubscribe, fate_of, unsubscribe_from
+from pipeline.support.passed_over import PassedOver, last_passed_over
 from pipeline.support.reach import reach_on
 from pipeline.support.refusals import refused_calls_naming
 from templates_store.base.models import Template
@@ -48,6 +49,8 @@ class Answer:
     """A later refused call that named no published template, and so may have meant this one."""
     outlooks: dict[str, Outlook]
     """By channel."""
+    passed_over: PassedOver | None = None
+    """A later event that left them out."""
 
 
 def templates_like(documents: dict[str, Document], expected: SearchText) -> list[str]:
@@ -72,6 +75,7 @@ def answer(conn: Connection, service: Service, person: Recipient, template_key: 
         row(conn, refused.where(RefusedCall.template_key == template_key)),
         row(conn, refused.where(RefusedCall.template_key.not_in(published))),
         outlooks(conn, service, person, template_key, topic_of(event) if event else None),
+        last_passed_over(conn, service, person, template_key, event.id if event else ""),
     )
 
 

@@ -78,7 +78,7 @@ def audience_of(conn: Connection, event: Event, limit: int) -> list[Recipient]:
     named = select(Addressee.recipient_id).filter_by(event_id=event.id, excluded=False)
     ids = [
         *conn.scalars(reached.distinct().order_by(Message.recipient_id).limit(limit)),
-        *conn.scalars(named.order_by(Addressee.recipient_id).limit(limit)),
+        *(() if event.fanned_out_at else conn.scalars(named.order_by(Addressee.recipient_id).limit(limit))),
     ]
     return sorted(find_recipients(conn, filter(None, ids)).values(), key=lambda each: each.id)[:limit]
 

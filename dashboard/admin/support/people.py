@@ -18,6 +18,7 @@ from dashboard.web.forms.problems import sentence
 from pipeline.base.search_text import read_search
 from pipeline.base.words import count_of
 from pipeline.inbox.reading import find_badge
+from pipeline.intake.local_time import starts_at
 from pipeline.models.recipients import Recipient
 from pipeline.privacy.erasure import erase_person
 from pipeline.privacy.export import export_person
@@ -215,7 +216,10 @@ def _about(conn: Connection, person: Recipient) -> Json:
 
 def _planned(conn: Connection, person: Recipient) -> Json:
     found, names = planned.planned_follow_ups(conn, service(), person.id), template_names(conn)
-    choices = {each.id: f"{names[each.template_key]}, {when(each.send_at).striptags()}" for each, _ in found.shown}
+    choices = {
+        each.id: f"{names[each.template_key]}, {when(starts_at(each, person.timezone)).striptags()}"
+        for each, _ in found.shown
+    }
     return {"planned": found, "stop_form": forms.StopFollowUpsForm(_url(".stop_follow_ups", person), planned=choices)}
 
 
@@ -249,3 +253,4 @@ def _answer(conn: Connection, person: Recipient) -> Json:
 
 def set_up(app: Flask) -> None:
     app.jinja_env.globals.update(support_words=words, support_forms=forms, replies=replies, reply_languages=LANGUAGES)
+    app.jinja_env.filters.update(starts_in=starts_at)

@@ -8,6 +8,7 @@ from babel.dates import format_date, format_time
 
 from dashboard.admin.support import reply_words as words
 from pipeline.base import clock
+from pipeline.intake.local_time import starts_at
 from pipeline.models.recipients import Recipient
 from pipeline.models.refusals import RefusedCall
 from pipeline.models.tracking import Suppression
@@ -93,12 +94,15 @@ def for_answer(person: Recipient, answer: Answer, retention: timedelta) -> dict[
     event, now = answer.event, [each for outlook in _in_the_way(answer) for each in _standing(outlook)]
     if answer.refusal:
         return {"": _reply(person, Sentence(words.REFUSED, answer.refusal.at), *now)}
+    if not event and answer.passed_over:
+        return {"": _reply(person, Sentence(words.CONDITION_NOT_MET), *now)}
     if not event:
         never = Sentence(words.NEVER_REQUESTED, days=max(retention.days, 1))
         return {"": _reply(person, never, *(now or [Sentence(words.TRY_AGAIN)]))}
     if not answer.fates:
-        planned = words.SCHEDULED if event.send_at > clock.now() else words.ON_ITS_WAY
-        said = [Sentence(words.CANCELLED)] if event.cancelled_at else now or [Sentence(planned, event.send_at)]
+        starts = starts_at(event, person.timezone)
+        planned = words.SCHEDULED if starts > clock.now() else words.ON_ITS_WAY
+        said = [Sentence(words.CANCELLED)] if event.cancelled_at else now or [Sentence(planned, starts)]
         return {"": _reply(person, *said)}
     last, found = Sentence(words.LAST_REQUEST, event.created_at), dict[str, Reply]()
     # Of a person's devices, the one that fared best speaks for push.
@@ -106,8 +110,7 @@ def for_answer(person: Recipient, answer: Answer, retention: timedelta) -> dict[
         if (channel := fate.message.channel) not in found:
             outlook = answer.outlooks.get(channel)
             since = _standing(outlook) if outlook and outlook in _in_the_way(answer) else ()
-            none_newer = [] if answer.unnamed_refusal else [Sentence(words.NONE_NEWER)]
-            found[channel] = _reply(person, last, *_story(fate, outlook), *none_newer, *since)
+            found[channel] = _reply(person, last, *_story(fate, outlook), *_about_newer(answer), *since)
     return found
 
 
@@ -125,6 +128,12 @@ def for_suppression(suppression: Suppression, address_key: str) -> Reply:
 
 def ask_for_a_new_one(person: Recipient) -> Reply:
     return _reply(person, Sentence(words.ASK_FOR_A_NEW_ONE))
+
+
+def _about_newer(answer: Answer) -> list[Sentence]:
+    if answer.passed_over:
+        return [Sentence(words.NEWER_FOR_OTHERS)]
+    return [] if answer.unnamed_refusal else [Sentence(words.NONE_NEWER)]
 
 
 def _rank(fate: Fate) -> int:

@@ -15,6 +15,7 @@ UNKNOWN_ADDRESS = Text("We have no record of this address. Could you have used a
 # Translators: {when} is always a date with its time in brackets, such as "29 December 2026 (14:05)".
 LAST_REQUEST = Text("The latest message of this kind for you dates from {when}.")
 NONE_NEWER = Text("If you expected a newer one, we have no record that it was requested.")
+NEWER_FOR_OTHERS = Text("A newer one went only to people who met certain conditions, and you were not among them.")
 REFUSED = Text("The message was requested on {when}, but a fault on our side kept it from being sent. We are sorry.")
 
 ON_ITS_WAY = Text("The message is on its way.")

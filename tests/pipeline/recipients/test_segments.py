@@ -10,6 +10,7 @@ from pipeline.intake.planned import events_to_come
 from pipeline.models.events import Event
 from pipeline.recipients import profiles, segments
 from templates_store.base.orm import row
+from tests.pipeline.support.pages import person_url, tables_holding, words
 
 
 def where(name, value, op="is"):
@@ -83,11 +84,37 @@ def test_a_segment_takes_no_members_and_a_list_no_condition(site):
         ("GET", "/topics/x", None, 404, "no topic"),
         ("GET", "/recipients/new", None, 404, "no recipient"),
     ]
-    for method, path, body, status, words in refusals:
+    for method, path, body, status, text in refusals:
         answer = site.api(method, path, body)
-        assert (answer.status_code, words in answer.json["message"]) == (status, True), path
+        assert (answer.status_code, text in answer.json["message"]) == (status, True), path
+    sender = {"Authorization": f"Bearer {site.new_key('send', 'read')}"}
+    assert site.api("PUT", "/topics/de", {"where": []}, sender).status_code == 403
+    misspelt = [*where("contry", "DE"), *where("country", "DE"), *where("new", 1)]
+    misspelt += [{"field": f"data.{name}", "op": "exists"} for name in ("order.totl", "order.total", "order.note")]
+    call = {"template": site.template(), "to": ["p001"], "where": misspelt, "data": {"order": {"total": 1}}}
+    assert [each.partition("did you mean ")[2] for each in site.ok("POST", "/events", call)["warnings"]] == [
+        "`recipient.attributes.country`?",
+        "`data.order.total`?",
+    ]
     bodies = [{"where": where("not_sent_yet", 1)}, {"where": []}, {"where": None}]
     assert [site.ok("PUT", "/topics/x", body)["count"] for body in bodies] == [0, 3, 0]
+
+
+@pytest.mark.both_databases
+def test_somebody_whom_where_left_out_is_explained_to_support_and_erased_from_the_event(site):
+    add_people(site, 3, lambda n: {"n": n})
+    key, support = site.template(name="Offer"), site.staff("support")
+    site.send(key, "p000")
+    site.send(key, "p000", "p001", "p002", where=where("n", 1), **{"except": ["p002"]})
+    pages = [words(support.page(person_url(f"p00{n}", template=key))) for n in range(3)]
+    assert ["not among those who got “Offer”" in each for each in pages] == [True, False, False]
+    expected = ("only if n is 1, which does not hold", "They got no message", "A newer one went only to people who")
+    assert [each for each in expected if each not in pages[0]] == []
+    assert "no record that it was requested" not in pages[0] and "set to go" not in " ".join(pages)
+    assert site.ok("GET", "/recipients/p000/export")["planned_events"] == []
+    site.send(key, "p002", where=where("n", 1), data={"diagnosis": "measles"})
+    site.ok("DELETE", "/recipients/p002")
+    assert not tables_holding(site, "measles", "p002")
 
 
 def test_an_erased_address_leaves_conditions(site):

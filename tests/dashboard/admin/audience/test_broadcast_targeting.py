@@ -7,7 +7,7 @@ from pipeline.recipients import segments
 from tests.caller import email, someone
 from tests.dashboard.admin.audience.test_broadcasts import NEW, ORDER, broadcast, review
 from tests.pipeline.recipients.test_segments import where
-from tests.pipeline.support.pages import words
+from tests.pipeline.support.pages import person_url, words
 
 SAMPLE = {"url": "https://example.com/sample"}
 
@@ -50,6 +50,10 @@ def test_the_review_of_a_segment_counts_those_who_then_get_it(site, sendgrid, mo
     site.work()
     outcomes = {each["recipient"]: each["reason"] or each["status"] for each in site.messages(event)}
     assert outcomes == dict.fromkeys(("a", "efamily", "ework"), "sent") | {"d": "condition", "eshared": "duplicate"}
+    support = site.staff("support")
+    for person, why in (("b", "It left out “Owing”, which they are in"), ("c", "“Germany”, which they do not fit")):
+        page = words(support.page(person_url(person, template="news")))
+        assert why in page and "only under certain conditions" in page and "was requested for" not in page
 
 
 @pytest.mark.both_databases
@@ -66,6 +70,8 @@ def test_each_gets_it_and_its_follow_up_on_their_own_clock(site, sendgrid, clock
     assert "1 person has no time zone" in page and "For 1 person that time has passed" in page
     path, event = broadcast(editor, **local | {"time": "2027-04-01T12:00"})
     assert "Thursday 1 April 2027, 12:00 on each person’s own clock" in words(editor.page(path))
+    asked = words(site.staff("support").page(person_url("york", template="news")))
+    assert "set to go out on April 1, 2027 (12:00 PM)" in asked
     editor.fill(path, "/reschedule", time=local["time"])
     events = [event, site.ok("GET", f"/events/{event}")["follow_ups"][0]["event"]]
 
