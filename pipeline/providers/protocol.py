@@ -133,6 +133,15 @@ class AccountIssue(NamedTuple):
     fix: str
 
 
+class DkimKey(NamedTuple):
+    """A key that a provider signs with, or keeps for its next change of keys."""
+
+    selector: str
+    domain: str
+    record: str
+    """The type and value of its DNS record."""
+
+
 def refused_sender(words: str, *, own_sender: bool) -> SendResult:
     """The result when the `from` is refused for good. A template's or brand's own must not stop other mail."""
     return SendResult("rejected", f"{REFUSED_SENDER} {words}") if own_sender else SendResult("denied", words)
@@ -161,6 +170,10 @@ class Provider(ABC):
 
     def account_issues(self) -> list[AccountIssue]:
         """Reads the account's own settings, after a probe has passed. What our key may not read is left out."""
+        return []
+
+    def dkim_keys(self, domain: str) -> list[DkimKey] | None:
+        """Asks which keys are for mail from this domain. Empty if it will not say, and None if it cannot just now."""
         return []
 
     def close(self) -> None:  # noqa: B027

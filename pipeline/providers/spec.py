@@ -24,7 +24,10 @@ class DnsRecords(NamedTuple):
     dkim_record: str = 'TXT "v=DKIM1; k=rsa; p=PUBLIC-KEY"'
     """The type and value of the record to add, in which `{selector}` is filled in."""
     selector_advice: str = ""
-    """If every account has selectors of its own: the sentence that says where to find them."""
+    """If every account has selectors of its own: the sentence that says where to find them.
+
+    The provider is then asked for its `dkim_keys` first.
+    """
     domain_setting: str = ""
     """The setting that names the domain under which the provider signs and takes bounces, if it has one."""
 

@@ -35,7 +35,7 @@ class FakeDns:
             response.set_rcode(dns.rcode.SERVFAIL if name in self.failing else dns.rcode.NXDOMAIN)
         elif question.rdtype == dns.rdatatype.TXT:
             # One string holds at most 255 bytes, so a long key comes in pieces.
-            pieces = ([f'"{text[at : at + 255]}"' for at in range(0, len(text), 255)] for text in self.texts[name])
+            pieces = ([f'"{text[at : at + 255]}"' for at in range(0, len(text) or 1, 255)] for text in self.texts[name])
             response.answer.append(dns.rrset.from_text(question.name, 60, "IN", "TXT", *map(" ".join, pieces)))
         return response
 

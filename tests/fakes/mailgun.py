@@ -31,6 +31,8 @@ class FakeMailgun(FakeMailService):
     def __init__(self):
         super().__init__()
         self.domain, self.adds_unsubscribe, self.tags = {"state": "active", "type": "custom"}, False, {}
+        # Mailgun does not document it.
+        self.status_without_mail = 400
 
     @property
     def settings(self):
@@ -53,7 +55,8 @@ class FakeMailgun(FakeMailService):
             case "POST", ["v3", _, "messages.mime"]:
                 return self._send(request)
             case "GET", ["v4", "domains", _]:
-                records = [{"name": f"k1._domainkey.{DOMAIN}", "valid": "unknown"}, {"name": DOMAIN, "valid": "valid"}]
+                key = {"name": f"k1._domainkey.{DOMAIN}", "record_type": "TXT", "value": "k=rsa; p=MIGf"}
+                records = [key | {"valid": "unknown"}, {"name": DOMAIN, "valid": "valid"}]
                 return Reply(200, {"domain": self.domain, "sending_dns_records": records})
             case "GET", ["v3", "domains", _, "tracking"]:
                 return Reply(200, {"tracking": {"unsubscribe": {"active": self.adds_unsubscribe}}})
@@ -70,7 +73,7 @@ class FakeMailgun(FakeMailService):
         _, form, files = FormDataParser(silent=False).parse(io.BytesIO(request.body), media_type, None, options)
         raw = [(each.read(), each.close())[0] for each in files.getlist("message")]
         if "to" not in form or not raw:
-            return error(400, f"{'message' if 'to' in form else 'to'} parameter is missing")
+            return error(self.status_without_mail, f"{'message' if 'to' in form else 'to'} parameter is missing")
         if any(name.startswith("o:") and value not in SWITCHES.get(name, ()) for name, value in form.items()):
             return error(400, "invalid o: parameter")
         tracks = tuple("no" not in (form.get("o:tracking"), form.get(f"o:tracking-{x}")) for x in ("opens", "clicks"))

@@ -36,6 +36,7 @@ ALL_EVENTS = ["SEND", "REJECT", "BOUNCE", "COMPLAINT", "DELIVERY", "OPEN", "CLIC
 OPERATIONS = (
     "SendEmail",
     "GetAccount",
+    "GetEmailIdentity",
     "GetConfigurationSetEventDestinations",
     "ListSuppressedDestinations",
     "GetSuppressedDestination",
@@ -154,6 +155,8 @@ class FakeSes(FakeMailService):
         self.sns, self.forbidden, self.published = FakeSns(), set(), ALL_EVENTS
         quota = {"Max24HourSend": 50000.0, "MaxSendRate": 14.0, "SentLast24Hours": 0.0}
         self.account = {"SendingEnabled": True, "ProductionAccessEnabled": True, "SendQuota": quota}
+        dkim = {"Tokens": ["one", "two", "three"], "SigningHostedZone": f"dkim.{REGION}.amazonses.com"}
+        self.identities = {"example.com": {"VerifiedForSendingStatus": True, "DkimAttributes": dkim}}
 
     @property
     def settings(self):
@@ -212,6 +215,10 @@ class FakeSes(FakeMailService):
 
     def GetAccount(self, given):
         return Reply(200, self.account)
+
+    def GetEmailIdentity(self, given):
+        found = self.identities.get(given["EmailIdentity"])
+        return Reply(200, found) if found else error(404, "NotFoundException", "Email identity does not exist.")
 
     def GetConfigurationSetEventDestinations(self, given):
         ours = {"Name": "zvonek", "Enabled": True, "SnsDestination": {"TopicArn": TOPIC}}

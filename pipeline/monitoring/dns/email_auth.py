@@ -4,6 +4,7 @@ import re
 import warnings
 from base64 import b64decode
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import partial
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -13,6 +14,7 @@ from cryptography.hazmat.primitives.serialization import load_der_public_key
 from pipeline.base.settings import Settings
 from pipeline.monitoring.dns.records import Record, State
 from pipeline.monitoring.dns.resolver import CouldNotCheck, Resolver
+from pipeline.providers.protocol import DkimKey
 from pipeline.providers.registry import PROVIDER_SPECS
 from pipeline.providers.spec import DnsRecords
 
@@ -23,6 +25,7 @@ with warnings.catch_warnings(action="ignore"):
 
 SPF_LOOKUPS = 10
 SHORTEST_KEY = 1024
+SPARE = "It is empty until the provider next changes its key. Keep the record."
 # A record with only its state, sentence and what follows them left to give.
 RecordMaker = Callable[..., Record]
 
@@ -34,7 +37,8 @@ def examine(settings: Settings, domain: str) -> list[Record]:
     own_domains = {each: getattr(settings, each.domain_setting) for each in in_use if each.domain_setting}
     # Where a provider takes bounces under this very domain, SPF is checked here.
     providers = [each._replace(own_envelope="") if own_domains.get(each) == domain else each for each in in_use]
-    selectors = settings.dkim_selectors or [selector for each in providers for selector in each.dkim_selectors]
+    # Before the resolver is made, whose time for the domain starts then.
+    told = _keys_told(settings, domain)
     try:
         resolver = Resolver(settings.dns_resolver)
     except CouldNotCheck as error:
@@ -46,13 +50,36 @@ def examine(settings: Settings, domain: str) -> list[Record]:
         for each, own in own_domains.items()
         if own != domain
     ]
-    keys = [_tried(f"DKIM {each}", f"{each}._domainkey.{domain}", partial(check.dkim, each)) for each in selectors]
-    advice = [each.selector_advice for each in providers if each.selector_advice]
-    if not keys or (advice and not settings.dkim_selectors):
+    named = check.selectors_among(settings.dkim_selectors)
+    selectors = named or [selector for each in providers for selector in each.dkim_selectors]
+    judges = {each: partial(check.dkim, each) for each in selectors}
+    judges |= {key.selector: partial(check.dkim_told, key) for keys in told.values() for key in keys or ()}
+    keys = [_tried(f"DKIM {each}", f"{each}._domainkey.{domain}", judge) for each, judge in judges.items()]
+    if keys and all(key.sentence == SPARE for key in keys):
+        sentence = "It is empty, and so is every other selector. Is DKIM signing switched on at the provider?"
+        keys = [key._replace(state="missing", sentence=sentence) for key in keys]
+    if silent := [PROVIDER_SPECS[name].label for name, answer in told.items() if answer is None]:
+        sentence = f"{' and '.join(silent)} could not be asked for the selectors just now."
+        # With a name, it counts as a look-up that failed, which ends no alert.
+        keys.append(Record("DKIM", "unchecked", sentence, f"_domainkey.{domain}"))
+    advice = [
+        dns.selector_advice for name, answer in told.items() if answer == [] and (dns := PROVIDER_SPECS[name].dns)
+    ]
+    if not keys or (advice and not named):
         sentence = " ".join(["Name your provider's selectors in ZVONEK_DKIM_SELECTORS.", *advice])
         keys.append(Record("DKIM", "unchecked", sentence))
     policy = _tried("DMARC", f"_dmarc.{domain}", check.dmarc)
     return [sender, *envelopes, *keys, policy, check.alignment(sender, keys, policy)]
+
+
+def _keys_told(settings: Settings, domain: str) -> dict[str, list[DkimKey] | None]:
+    """The answer of each provider whose selectors differ from one account to the next."""
+    told = {}
+    for spec in (PROVIDER_SPECS[name] for name in settings.chosen_providers["email"]):
+        if spec.dns and spec.dns.selector_advice:
+            with closing(spec.connect(settings)) as provider:
+                told[spec.name] = provider.dkim_keys(domain)
+    return told
 
 
 def _tried(title: str, name: str, judge: Callable[[RecordMaker], Record]) -> Record:
@@ -111,10 +138,28 @@ class _DomainCheck:
         state = "weak" if lookups == SPF_LOOKUPS else "good"
         return verdict(state, f"It is valid, and takes {lookups} of the {SPF_LOOKUPS} look-ups allowed.")
 
+    def selectors_among(self, named: Iterable[str]) -> list[str]:
+        """A selector is for every domain, unless it is written with one, as in `k1._domainkey.example.com`."""
+        parts = (each.partition("._domainkey.") for each in named)
+        return [selector for selector, _, owner in parts if owner.lower() in ("", *self.owners, *self.signers)]
+
+    def _published(self, name: str, verdict: RecordMaker) -> Record | None:
+        texts = self.resolver.texts(name)
+        if records := [text for text in texts if "p" in _tags(text)]:
+            return verdict(*_judge_key(records), name=name, found="\n".join(records))
+        # Amazon SES gives a domain three selectors, and at any time leaves one or two of them empty.
+        return verdict("good", SPARE, name=name) if texts == [""] else None
+
+    def dkim_told(self, key: DkimKey, verdict: RecordMaker) -> Record:
+        name = f"{key.selector}._domainkey.{key.domain}"
+        return self._published(name, verdict) or verdict(
+            "missing", "There is no key, and your provider asks for it.", name=name, to_add=f"{name}. {key.record}"
+        )
+
     def dkim(self, selector: str, verdict: RecordMaker) -> Record:
-        for name in (f"{selector}._domainkey.{owner}" for owner in dict.fromkeys([*self.owners, *self.signers])):
-            if records := [text for text in self.resolver.texts(name) if "p" in _tags(text)]:
-                return verdict(*_judge_key(records), name=name, found="\n".join(records))
+        for owner in dict.fromkeys([*self.owners, *self.signers]):
+            if record := self._published(f"{selector}._domainkey.{owner}", verdict):
+                return record
         # A selector that is no provider's usual one belongs to a provider that has none.
         provider = min(
             self.providers, key=lambda each: (selector not in each.dkim_selectors, bool(each.dkim_selectors))
@@ -146,7 +191,8 @@ class _DomainCheck:
     def alignment(self, sender: Record, keys: list[Record], policy: Record) -> Record:
         """DMARC passes if SPF or DKIM passes for the domain in From: the same organisation, or if strict, the same."""
         tags, usable = _tags(policy.found.lower()), ("good", "weak")
-        own = [key for key in keys if tags.get("adkim") != "s" or key.name.endswith(f"._domainkey.{self.domain}")]
+        related = [key for key in keys if key.name.endswith(f".{self.owners[-1]}") and key.sentence != SPARE]
+        own = [key for key in related if tags.get("adkim") != "s" or key.name.endswith(f"._domainkey.{self.domain}")]
         verdict = partial(Record, "Alignment")
         if policy.state != "unchecked" and any(key.state in usable for key in own):
             return verdict("good", "Mail signed with this domain's DKIM key aligns with its From address.")
@@ -154,7 +200,7 @@ class _DomainCheck:
             return verdict("unchecked", "It depends on a record that could not be checked.")
         if sender.state in usable and not any(each.own_envelope for each in self.providers):
             return verdict("weak", "Only SPF aligns, if the relay keeps the envelope sender. Bulk mail needs DKIM too.")
-        if any(key.state in usable for key in keys):
+        if any(key.state in usable for key in related):
             return verdict("broken", "The DKIM key is a related domain's, and adkim=s wants this one's. Use adkim=r.")
         return verdict("broken", "Neither DKIM nor SPF speaks for this domain, so its mail fails DMARC.")
 

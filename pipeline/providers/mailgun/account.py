@@ -7,16 +7,19 @@ from typing import Any
 from pipeline.providers.event_fields import list_at, text_at, value_at
 from pipeline.providers.http import NoResponse
 from pipeline.providers.mailgun.api import MailgunApi, failure
-from pipeline.providers.protocol import AccountIssue, SendResult
+from pipeline.providers.protocol import AccountIssue, DkimKey, SendResult
+
+NOT_NOW = (429, 502, 503, 504)
 
 
 def probe(api: MailgunApi) -> SendResult:
     try:
         response = api.request("GET", f"/v4/domains/{api.domain}")
         if response.status in (401, 403):
-            # A sending key may call nothing else. If a request without a mail is refused only for that, the key works.
+            # A sending key may call nothing else. A request without a mail is bound to fail, in a way that Mailgun
+            # does not document, so only a refusal of us or a request to slow down counts against the key.
             response = api.post_mail({"o:tracking": "no"}, None)
-            if response.status == 400 and failure(response).outcome != "denied":
+            if failure(response).outcome != "denied" and response.status not in NOT_NOW:
                 return SendResult("accepted")
     except NoResponse as error:
         return error.result
@@ -46,6 +49,24 @@ def issues(api: MailgunApi) -> Iterator[AccountIssue]:
             "Mailgun adds its own unsubscribe link. Whoever uses it gets no mail through Mailgun, not even mandatory."
         )
         yield AccountIssue("note", what, "Turn Unsubscribes off in the domain's tracking settings.")
+
+
+def dkim_keys(api: MailgunApi) -> list[DkimKey] | None:
+    with suppress(NoResponse):
+        response = api.request("GET", f"/v4/domains/{api.domain}")
+        if response.status == 200 or failure(response).outcome == "denied":
+            return list(_keys_among(list_at(response.json(), "sending_dns_records")))
+    return None
+
+
+def _keys_among(records: list[Any]) -> Iterator[DkimKey]:
+    for record in records:
+        selector, _, domain = text_at(record, "name").partition("._domainkey.")
+        # Until a key's record is found, the key is inactive too, and that record is the one to add.
+        is_idle = value_at(record, "is_active") is False and text_at(record, "valid") == "valid"
+        if domain and not is_idle:
+            value, is_alias = text_at(record, "value"), text_at(record, "record_type") == "CNAME"
+            yield DkimKey(selector, domain, f"CNAME {value.rstrip('.')}." if is_alias else f'TXT "{value}"')
 
 
 def _read(api: MailgunApi, path: str) -> Any:

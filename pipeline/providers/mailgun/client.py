@@ -10,7 +10,7 @@ from pipeline.providers.mailgun.api import MailgunApi, failure
 from pipeline.providers.mailgun.lists import MailgunLists
 from pipeline.providers.mailgun.settings import MailgunSettings
 from pipeline.providers.mime import envelope_address, write_mail
-from pipeline.providers.protocol import AccountIssue, OutboundMessage, Provider, SendResult, refused_sender
+from pipeline.providers.protocol import AccountIssue, DkimKey, OutboundMessage, Provider, SendResult, refused_sender
 
 _ABOUT_THE_SENDER = re.compile(r"\bfrom'? (parameter|header|address)", re.IGNORECASE)
 # What Mailgun answers, with 200, at a path that it does not know.
@@ -53,6 +53,9 @@ class Mailgun(Provider):
 
     def account_issues(self) -> list[AccountIssue]:
         return list(account.issues(self._api))
+
+    def dkim_keys(self, domain: str) -> list[DkimKey] | None:
+        return account.dkim_keys(self._api)
 
     def close(self) -> None:
         self._api.close()

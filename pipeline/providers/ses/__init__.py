@@ -45,6 +45,6 @@ SPEC = ProviderSpec(
         own_envelope="Receivers check SPF at amazonses.com or at your custom MAIL FROM domain, not at this one.",
         dkim_advice="Amazon SES gives the exact target under Identities, Authentication.",
         dkim_record="CNAME {selector}.dkim.amazonses.com.",
-        selector_advice="Amazon SES shows them under Identities, Authentication: what stands before ._domainkey.",
+        selector_advice="Amazon SES names them itself if the domain is an identity, and ses:GetEmailIdentity allowed.",
     ),
 )

@@ -6,8 +6,10 @@ from typing import Any
 
 from pipeline.providers.event_fields import list_at, text_at, value_at
 from pipeline.providers.http import NoResponse
+from pipeline.providers.mime import envelope_address
 from pipeline.providers.protocol import AccountIssue, SendResult
 from pipeline.providers.ses.api import SesApi, error_type, failure
+from pipeline.providers.ses.identities import is_unverified
 from pipeline.providers.ses.settings import SesSettings
 
 ACCOUNT = "/v2/email/account"
@@ -43,6 +45,9 @@ def issues(api: SesApi, settings: SesSettings) -> Iterator[AccountIssue]:
     if value_at(account, "ProductionAccessEnabled") is False:
         what = "The Amazon SES account is in the sandbox, so mail to any unverified address fails."
         yield AccountIssue("problem", what, f"Request production access in {settings.ses_region}.")
+    if is_unverified(api, sender := envelope_address(settings.email_from or "")):
+        what = f"Neither {sender} nor its domain is a verified identity in {settings.ses_region}."
+        yield AccountIssue("problem", what, "Verify the domain in Amazon SES under Identities, in that region.")
     if text_at(account, "EnforcementStatus") == "PROBATION":
         what = "Amazon SES has the account under review, and may pause it."
         yield AccountIssue("problem", what, "Answer the case in the AWS Support Center.")

@@ -6,8 +6,8 @@ from pipeline.providers.event_fields import ID_FIELD, text_at
 from pipeline.providers.http import NoResponse, Response
 from pipeline.providers.link_exemptions import with_exemptions
 from pipeline.providers.mime import envelope_address, mailbox_header, write_mail
-from pipeline.providers.protocol import AccountIssue, OutboundMessage, Provider, SendResult, refused_sender
-from pipeline.providers.ses import account
+from pipeline.providers.protocol import AccountIssue, DkimKey, OutboundMessage, Provider, SendResult, refused_sender
+from pipeline.providers.ses import account, identities
 from pipeline.providers.ses.api import SesApi, error_type, failure
 from pipeline.providers.ses.lists import SesLists
 from pipeline.providers.ses.raw_mail import raw_mail_request
@@ -52,6 +52,9 @@ class Ses(Provider):
 
     def account_issues(self) -> list[AccountIssue]:
         return list(account.issues(self._api, self._settings))
+
+    def dkim_keys(self, domain: str) -> list[DkimKey] | None:
+        return identities.dkim_keys(self._api, domain)
 
     def close(self) -> None:
         self._api.close()

@@ -15,7 +15,7 @@ from pipeline.providers.list_calls import (
     patient_call,
     reading,
 )
-from pipeline.providers.ses.api import SesApi, error_type, failure
+from pipeline.providers.ses.api import SesApi, failure, is_absent
 from pipeline.providers.suppression_lists import ListedAddress, ListedReason, SuppressionLists
 
 PATH = "/v2/email/suppression/addresses"
@@ -37,7 +37,7 @@ class SesLists(SuppressionLists):
 
         def call(method: str) -> Response:
             request = partial(self._api.request, method, f"{PATH}/{quote(address, safe='')}")
-            return patient_call(request, failure, LONGEST_WAIT_TO_LIFT, _is_absent)
+            return patient_call(request, failure, LONGEST_WAIT_TO_LIFT, is_absent)
 
         # There is one list for both reasons, and lifting a bounce must not take a complaint off it.
         if REASONS.get(text_at(call("GET").json(), "SuppressedDestination", "Reason")) in reasons:
@@ -60,10 +60,6 @@ class SesLists(SuppressionLists):
                 query, before = f"&NextToken={quote(str(token), safe='')}", query
                 if query == before:
                     raise ListError("the same page came twice")
-
-
-def _is_absent(response: Response) -> bool:
-    return error_type(response) == "NotFoundException"
 
 
 def _listed(item: Any) -> ListedAddress | None:

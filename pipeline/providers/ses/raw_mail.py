@@ -10,16 +10,18 @@ from templates_store.base.orm import Json
 
 
 def raw_mail_request(fields: Json, mail: Body) -> Body:
-    request = _EncodedAsWritten(fields, mail)
+    head, tail = to_json(fields)[:-1] + b',"Content":{"Raw":{"Data":"', b'"}}}'
+    if len(mail) > BLOCK:
+        return _EncodedAsWritten(head, mail, tail)
     # A body is read twice, to sign it and to send it. An ordinary mail is small enough to be encoded only once.
-    return request if len(mail) > BLOCK else Body(bytes(request))
+    return Body(b"".join((head, b2a_base64(bytes(mail), newline=False), tail)))
 
 
 class _EncodedAsWritten(Body):
     """Encodes the mail block by block as it is written, so that no message holds a copy of an attachment."""
 
-    def __init__(self, fields: Json, mail: Body) -> None:
-        super().__init__(to_json(fields)[:-1] + b',"Content":{"Raw":{"Data":"', b'"}}}')
+    def __init__(self, head: bytes, mail: Body, tail: bytes) -> None:
+        super().__init__(head, tail)
         self._mail = mail
 
     def __len__(self) -> int:

@@ -101,8 +101,8 @@ class Smtp(Provider):
         return fresh, _envelope(fresh, message, sender, size)
 
     def _refusal(self, reply: SmtpReply, step: Step, message: OutboundMessage) -> SendResult:
-        own_sender = envelope_address(message.sender or self._sender) != envelope_address(self._sender)
-        return refusal(reply, step, message.id, own_sender=own_sender)
+        sender = envelope_address(message.sender or self._sender)
+        return refusal(reply, step, message.id, sender, own_sender=sender != envelope_address(self._sender))
 
     def _put_back(self, connection: smtplib.SMTP, replies: list[SmtpReply]) -> None:
         if replies[-1].code == 354:

@@ -37,6 +37,8 @@ _ABOUT_THE_SENDER = re.compile(
     r"sender (address )?(is )?(rejected|refused|denied|not allowed|verify failed|verification failed)|send ?as ?denied",
     re.IGNORECASE,
 )
+# Amazon SES says this after the mail, and goes on to name the sender or, in its sandbox, the recipient.
+_UNVERIFIED = "identities failed the check"
 _ABOUT_THE_CONTENT = re.compile(r"spam|virus|content|too (large|big)|size limit", re.IGNORECASE)
 _TOO_FAST = re.compile(r"throttl|sending rate|too many (connections|messages)", re.IGNORECASE)
 _QUEUE_ID = re.compile(
@@ -70,8 +72,10 @@ def session_refusal(reply: SmtpReply) -> SendResult:
     return SendResult("denied" if reply.code >= 500 else "retry", reply.words)
 
 
-def refusal(reply: SmtpReply, step: Step, message_id: str, *, own_sender: bool) -> SendResult:
-    """The answer for a refusal of one message. `own_sender` says that its template or brand sets its `from`."""
+def refusal(reply: SmtpReply, step: Step, message_id: str, sender: str, *, own_sender: bool) -> SendResult:
+    """The answer for a refusal of one message. `own_sender` says that its template or brand sets `sender`."""
+    if sender.lower() in re.split(r"[\s<>,]+", reply.words.lower().partition(_UNVERIFIED)[2]):
+        return refused_sender(reply.words, own_sender=own_sender)
     # An address such as `spam@example.com` must not be read as the server's words.
     words = _ADDRESS.sub("", reply.words)
     code = enhanced_code(words)

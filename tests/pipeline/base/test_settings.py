@@ -11,7 +11,7 @@ SMTP = {"EMAIL_PROVIDERS": "smtp", "PUBLIC_URL": "https://example.com", "EMAIL_F
     [
         ({"SEND_WINDOW": "0"}, "SEND_WINDOW"),
         ({"RETRY_DELAYS": "1s,soon"}, "RETRY_DELAYS"),
-        ({"EMAIL_PROVIDERS": "mailgun"}, "EMAIL_PROVIDERS"),
+        ({"EMAIL_PROVIDERS": "pigeon"}, "EMAIL_PROVIDERS"),
         ({"EMAIL_PROVIDERS": "capture,smtp"}, "EMAIL_PROVIDERS"),
         ({"EMAIL_PROVIDERS": "sendgrid"}, "PUBLIC_URL"),
         ({"EMAIL_FROM": "Support"}, "EMAIL_FROM"),

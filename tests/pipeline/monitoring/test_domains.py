@@ -12,6 +12,7 @@ from pipeline.monitoring.dns.domains import check_domain, survey
 from pipeline.providers.registry import AllSettings
 from tests.caller import COMMON_SETTINGS, email
 from tests.fakes.dns import FakeDns
+from tests.fakes.mailgun import SENDING_KEY
 
 _PUBLIC = rsa.generate_private_key(65537, 2048).public_key()
 KEY = "k=rsa; p=" + b64encode(_PUBLIC.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)).decode()
@@ -112,14 +113,17 @@ def test_the_alert_follows_every_sender_and_ignores_a_failed_look_up(zone, open_
     assert not surveyed()
 
 
-def test_each_service_is_asked_for_its_own_records(zone):
-    def records(providers, selectors, **more):
-        keys = {"sendgrid_api_key": "k", "ses_region": "eu-central-1", "postmark_token": "t", "mailgun_api_key": "k"}
-        given = {"email_providers": providers, "dkim_selectors": selectors, "mailgun_domain": "mg.example.com", **more}
+def test_each_service_is_asked_for_its_own_records(zone, ses, postmark, mailgun):
+    def records(providers, selectors, domain="example.com", **more):
+        keys = {"sendgrid_api_key": "k"} | ses.settings | postmark.settings | mailgun.settings
+        given = {"email_providers": providers, "dkim_selectors": selectors, **more}
         settings = AllSettings(
             _env_file=None, public_url="http://localhost", **COMMON_SETTINGS | keys | zone.settings | given
         )
-        return {each.title: each for each in check_domain(settings, "example.com")}
+        return {each.title: each for each in check_domain(settings, domain)}
+
+    def keys(*given):
+        return {title: each.state for title, each in records(*given).items() if title.startswith(("DKIM", "Align"))}
 
     del zone.texts[SPF]
     found = records("sendgrid,postmark", "")
@@ -130,7 +134,26 @@ def test_each_service_is_asked_for_its_own_records(zone):
         == "abc._domainkey.example.com. CNAME abc.dkim.amazonses.com."
     )
 
-    found = records("mailgun", "k1")
+    assert keys("postmark", "s1._domainkey.example.com,pm._domainkey.example.org") == {
+        "DKIM s1": "good",
+        "Alignment": "good",
+    }
+
+    # SES names three selectors, of which two are empty in a sound set-up.
+    to_add = records("ses", "", "news.example.com")["DKIM two"].to_add
+    assert to_add == "two._domainkey.example.com. CNAME two.dkim.eu-central-1.amazonses.com."
+    zone.texts |= {f"{each}._domainkey.example.com": [""] for each in ("one", "two", "three")}
+    assert set(keys("ses", "").values()) == {"missing", "broken"}
+    zone.texts["two._domainkey.example.com"] = [KEY]
+    sound = dict.fromkeys(("DKIM one", "DKIM two", "DKIM three", "Alignment"), "good")
+    assert keys("ses", "") == sound
+    silent = records("ses", "", ses_url=f"{ses.url}/nowhere")["DKIM"]
+    assert (silent.state, silent.name) == ("unchecked", "_domainkey.example.com")
+    ses.forbidden = {"GetEmailIdentity"}
+    assert keys("ses", "one,two,three") == sound and keys("ses", "") == {"DKIM": "unchecked", "Alignment": "unchecked"}
+
+    assert records("mailgun", "")["DKIM k1"].to_add == 'k1._domainkey.mg.example.com. TXT "k=rsa; p=MIGf"'
+    found = records("mailgun", "k1", mailgun_api_key=SENDING_KEY)
     assert found["SPF"].state == "unneeded" and found["DKIM k1"].to_add.startswith("k1._domainkey.mg.example.com. TXT")
     assert found["SPF mg.example.com"].to_add == 'mg.example.com. TXT "v=spf1 include:mailgun.org ~all"'
     zone.texts |= {"mg.example.com": ["v=spf1 ip4:192.0.2.1 ~all"], "k1._domainkey.mg.example.com": [KEY]}
@@ -138,4 +161,5 @@ def test_each_service_is_asked_for_its_own_records(zone):
     assert records("mailgun", "k1", mailgun_domain="example.com")["SPF"].state == "missing"
     # A key at an unrelated domain signs the mail, but does not speak for its From address.
     zone.texts["k1._domainkey.example.net"] = [KEY]
+    assert keys("mailgun", "", "example.org") == {"DKIM k1": "good", "Alignment": "broken"}
     assert records("mailgun", "k1", mailgun_domain="example.net")["Alignment"].state == "broken"

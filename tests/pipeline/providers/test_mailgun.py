@@ -39,6 +39,9 @@ def test_the_probe_passes_with_a_sending_key_and_the_doctor_reads_the_domain(mai
         connected(mailgun, mailgun_api_key="wrong") as wrong,
     ):
         assert [each.probe().outcome for each in (provider, sending, wrong)] == ["accepted", "accepted", "denied"]
+        for status, outcome in {415: "accepted", 500: "accepted", 503: "retry", 403: "denied"}.items():
+            mailgun.status_without_mail = status
+            assert (sending.probe().outcome, wrong.probe().outcome) == (outcome, "denied")
         assert issues_of(provider) == [] and "cannot be lifted" in issues_of(sending)[0][1]
         mailgun.domain["state"], mailgun.adds_unsubscribe = "unverified", True
         (_, unverified), (_, unsubscribe) = issues_of(provider)

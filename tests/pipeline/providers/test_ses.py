@@ -1,18 +1,30 @@
+import itertools
 import json
 import logging
+import os
 import random
 import threading
 from base64 import b64decode
+from datetime import datetime
+from unittest.mock import patch
 
+import pytest
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import ReadOnlyCredentials
+from botocore.session import Session
+
+from pipeline.base.settings import BadSetting
 from pipeline.providers.body import BLOCK, Body
-from pipeline.providers.ses import sns
+from pipeline.providers.ses import credentials, sns
 from pipeline.providers.ses.events import SesWebhook, receipts_of
 from pipeline.providers.ses.raw_mail import raw_mail_request
+from pipeline.providers.ses.signing import signed_headers
 from pipeline.providers.smtp.replies import SmtpReply
 from pipeline.providers.webhook import Callback
 from tests.caller import someone
 from tests.fakes.http import Reply
-from tests.fakes.ses import CERTIFICATE, TOPIC, FakeSns, error, event
+from tests.fakes.ses import CERTIFICATE, ENVIRONMENT, TOPIC, FakeSns, error, event
 from tests.fakes.smtp import HANG_UP
 from tests.pipeline.providers.mailing import connected, issues_of, mail, post, settings_of, verdict
 
@@ -60,15 +72,63 @@ def test_missing_or_wrong_credentials_are_denied_and_never_quoted(ses, monkeypat
     monkeypatch.setenv("AWS_SESSION_TOKEN", "hushhush")
     with connected(ses) as provider:
         assert provider.send(mail()).outcome == "accepted"
-    for name, value, said in [
-        ("AWS_SECRET_ACCESS_KEY", "wrong", "The request signature does not match."),
-        ("AWS_SECRET_ACCESS_KEY", "", "Could not get AWS credentials (PartialCredentialsError)"),
-        ("AWS_ACCESS_KEY_ID", "", "No AWS credentials were found"),
-    ]:
-        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    with connected(ses) as provider:
+        for result in (provider.send(mail()), provider.probe()):
+            assert result.outcome == "denied" and "does not match." in result.detail and "hushhush" not in result.detail
+
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(credentials, "FAILURE_KEPT_SECONDS", 3600)
+    with patch.object(Session, "get_credentials", autospec=True, side_effect=Session.get_credentials) as look_up:
         with connected(ses) as provider:
             for result in (provider.send(mail()), provider.probe()):
-                assert result.outcome == "denied" and said in result.detail and "hushhush" not in result.detail
+                assert result.outcome == "denied" and "No AWS credentials were found" in result.detail
+        assert look_up.call_count == 1
+
+
+def test_credentials_come_from_the_env_file_or_a_profile_and_broken_ones_stop_the_start(ses, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    keys = "".join(f"{name}={ENVIRONMENT[name]}\n" for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))
+
+    def outcome(**environment):
+        with patch.dict(os.environ, environment), connected(ses) as provider:
+            return provider.send(mail()).outcome
+
+    # A secret that was read from a file often ends with a line break.
+    assert outcome(AWS_ACCESS_KEY_ID=ENVIRONMENT["AWS_ACCESS_KEY_ID"] + "\n") == "accepted"
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.delenv(name)
+    (tmp_path / "profiles").write_text(f"[mail]\n{keys}")
+    (tmp_path / "junk").write_text("hushhush")
+    assert outcome(AWS_SHARED_CREDENTIALS_FILE="profiles", AWS_PROFILE="mail") == "accepted"
+    for environment, said in [
+        ({"AWS_ACCESS_KEY_ID": "AKIA"}, "AWS_SECRET_ACCESS_KEY: required with AWS_ACCESS_KEY_ID"),
+        ({"AWS_SECRET_ACCESS_KEY": "hushhush"}, "AWS_ACCESS_KEY_ID: required with AWS_SECRET_ACCESS_KEY"),
+        ({"AWS_SESSION_TOKEN": "hushhush\nhush"}, "AWS_SESSION_TOKEN: paste the key alone"),
+        ({"AWS_PROFILE": "mial"}, "AWS_PROFILE: there is no profile mial"),
+        ({"AWS_CONFIG_FILE": "junk"}, "AWS's file junk cannot be parsed"),
+    ]:
+        with pytest.raises(BadSetting) as refusal:
+            outcome(**environment)
+        assert refusal.value.message.startswith(said) and "hushhush" not in refusal.value.message
+    (tmp_path / ".env").write_text(f"ZVONEK_SES_RATE=1/1s\n{keys}")
+    assert outcome() == "accepted"
+
+
+def test_the_signature_is_the_one_that_botocore_makes():
+    host, body = "127.0.0.1:4566", Body(b"{", b"}")
+    targets = ["/v2/email/account", "/aws/v2/a%2Bb~c%40example.com", "/v2/list?PageSize=1000&NextToken=a%2B%2F0%3D"]
+    for target, token in itertools.product(targets, (None, "hush/hush+=")):
+        keys = ReadOnlyCredentials("AKIA", f"secret for {token}", token)
+        ours = signed_headers(keys, "eu-central-1", "POST", host, target, body)
+        stamp, theirs = (
+            datetime.fromisoformat(ours["x-amz-date"]),
+            AWSRequest("POST", f"http://{host}{target}", {}, b"{}"),
+        )
+        with patch("botocore.auth.get_current_datetime", return_value=stamp):
+            SigV4Auth(keys, "ses", "eu-central-1").add_auth(theirs)
+        assert ours["Authorization"] == theirs.headers["Authorization"]
 
 
 def test_the_probe_and_the_doctor_read_the_account(ses):
@@ -76,6 +136,9 @@ def test_the_probe_and_the_doctor_read_the_account(ses):
         assert (provider.probe().outcome, issues_of(provider)) == ("accepted", [])
         (_, rate), (_, tracking) = issues_of(bare)
         assert "ZVONEK_SES_RATE=14/1s" in rate and "ZVONEK_SES_CONFIGURATION_SET" in tracking and not bare.tracks
+        verified, ses.identities = ses.identities["example.com"], {"example.com": {"VerifiedForSendingStatus": False}}
+        assert "Neither help@example.com nor its domain is a verified" in issues_of(provider)[0][1]
+        ses.identities["help@example.com"] = verified
         ses.account["ProductionAccessEnabled"], ses.published = False, ["DELIVERY", "OPEN", "COMPLAINT"]
         (first, sandbox), (second, events) = issues_of(provider)
         assert first == second == "problem" and "in the sandbox" in sandbox and "bounce, click." in events
@@ -84,8 +147,9 @@ def test_the_probe_and_the_doctor_read_the_account(ses):
         ses.account["SendingEnabled"] = False
         assert "paused" in provider.probe().detail
         # Credentials that may only send must not keep the circuit open for ever.
-        ses.forbidden = {"GetAccount", "GetConfigurationSetEventDestinations"}
-        assert provider.probe().outcome == "accepted" and "ses:GetAccount" in issues_of(provider)[0][1]
+        ses.forbidden = {"GetAccount", "GetEmailIdentity", "GetConfigurationSetEventDestinations"}
+        assert provider.probe().outcome == "accepted"
+        assert [fix.endswith("Allow ses:GetAccount.") for _, fix in issues_of(provider)] == [True]
     assert not ses.mails
 
 
@@ -181,6 +245,19 @@ def test_mail_over_smtp_is_settled_by_the_id_in_the_250(ses, smtp, open_site):
     delivery["mail"]["headers"] = [{"name": "Message-ID", "value": smtp.to(lost["address"])[0]["Message-ID"]}]
     assert post(site, "ses", json.dumps(ses.sns.envelope(delivery))).status_code == 204
     assert (lost["status"], site.message(lost)["status"]) == ("unknown", "delivered")
+
+
+def test_an_unverified_sender_over_smtp_stops_all_mail_only_if_it_is_the_usual_one(smtp):
+    words = "554 Message rejected: Email address is not verified. The following identities failed the check in region"
+    cases = [
+        (None, f"Help@example.com, Help <help@example.com>, {EVA}", ("denied", "us")),
+        ("news@example.org", "news@example.org", ("rejected", "message")),
+        (None, "selfhelp@example.com", ("rejected", "unclear")),
+    ]
+    with connected(smtp) as provider:
+        for sender, named, expected in cases:
+            smtp.replies["DATA"] = lambda address, named=named: f"{words} EU-CENTRAL-1: {named}"
+            assert verdict(provider.send(mail(sender=sender))) == expected
 
 
 def test_the_relays_id_is_read_from_its_reply():

@@ -96,7 +96,7 @@ def test_the_stage_and_the_code_decide_the_outcome(site, smtp, pipelining, stage
     ],
 )
 def test_a_reply_is_about_the_recipient_the_message_or_us(step, reply, outcome, fault):
-    answer = refusal(SmtpReply(int(reply[:3]), reply[4:].encode()), step, "msg_1", own_sender=False)
+    answer = refusal(SmtpReply(int(reply[:3]), reply[4:].encode()), step, "msg_1", "help@example.com", own_sender=False)
     assert (answer.outcome, answer.fault, answer.detail, bool(answer.receipts)) == (
         outcome,
         fault,
