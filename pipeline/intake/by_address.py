@@ -27,6 +27,7 @@ class AddressBook:
 
     def __init__(self, conn: Connection, people: Iterable[Person]) -> None:
         keys = {key for person in people if not person.id for key in keys_of(person).values()}
+        self._keys = keys
         self._holders: dict[str, list[Recipient]] = defaultdict(list)
         for holder in rows(conn, _HOLDERS, {"keys": keys}) if keys else ():
             for key in filter(None, (holder.email_key, holder.phone_key)):
@@ -39,6 +40,16 @@ class AddressBook:
 
     def holders(self, person: Person) -> dict[str, Recipient]:
         return {each.id: each for key in keys_of(person).values() for each in self._holders.get(key, ())}
+
+    def is_outdated_by(self, people: Iterable[Person]) -> bool:
+        """Whether saving these people may change whom one of the book's addresses names."""
+        holders = {each.id: each for some in self._holders.values() for each in some}
+        return any(
+            keys_of(person).get(field) != getattr(holders.get(person.id), f"{field}_key", person.id)
+            for person in people
+            if person.id in holders or person.id in self._keys
+            for field in person.model_fields_set & {"email", "phone"}
+        )
 
     def identify(self, people: Sequence[Person]) -> list[Person]:
         """Returns one event's `to` with an id for everybody. Raises Invalid where an address leaves doubt.

@@ -160,7 +160,13 @@ def store_events(
 ) -> list[str | UserError]:
     """Stores events with shared statements. Returns for each its id, or its refusal, which leaves nothing behind."""
     find_live, has_brand = cache(partial(service.versions.live, conn)), cache(partial(brand_exists, conn))
-    book = AddressBook(conn, (person for each in submissions for person in each.call.to or ()))
+    named = [person for each in submissions for person in each.call.to or ()]
+    book = AddressBook(conn, named)
+    if (half := len(submissions) // 2) and book.is_outdated_by(named):
+        # A notice to somebody's old address must not be taken for theirs once an earlier event has changed it.
+        halves = submissions[:half], submissions[half:]
+        return [each for some in halves for each in store_events(conn, service, some, actor, broadcast=broadcast)]
+    find_steps = cache(partial(service.versions.live_by_key, conn))
     outcomes: list[str | UserError] = []
     accepted: list[_Accepted] = []
     for submission in submissions:
@@ -171,7 +177,7 @@ def store_events(
             outcomes.append(refusal)
         else:
             outcomes.append(event["id"])
-            accepted.append(_Accepted(submission, event, plan_follow_ups(conn, service, live, event), people))
+            accepted.append(_Accepted(submission, event, plan_follow_ups(find_steps, live, event), people))
     if accepted:
         _write(conn, accepted, _save_people(conn, accepted, actor))
     return outcomes

@@ -1,6 +1,6 @@
 """Follow-ups are scheduled events with a parent. They are stored with it, and go to whoever it made messages for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, or_, select, update
@@ -30,11 +30,13 @@ _AUDIENCE = (
 _UNFINISHED = select(Event.id).where(among(Event.id, "ids"), Event.fanned_out_at.is_(None))
 
 
-def plan_follow_ups(conn: Connection, service: Service, live: LiveTemplate, parent: Json) -> list[Json]:
-    """The rows of an event's follow-ups. It costs one query, and none for a template without any."""
+def plan_follow_ups(
+    find_live: Callable[[frozenset[str]], dict[str, LiveTemplate]], live: LiveTemplate, parent: Json
+) -> list[Json]:
+    """The rows of an event's follow-ups. It calls `find_live` once, and not at all for a template without any."""
     if not (steps := live.document.follow_ups):
         return []
-    templates = service.versions.live_by_key(conn, {step.template for step in steps})
+    templates = find_live(frozenset(step.template for step in steps))
     about_parent = {"parent_template": live.key, "goal": live.document.goal, "topic": parent["topic_key"]}
     shared = {name: parent[name] for name in ("data", "broadcast", "actor", "created_at")}
     return [

@@ -87,7 +87,8 @@ def _events(conn: Connection, service: Service, live: LiveTemplate, at: datetime
         **dict.fromkeys(("brand", "topic_key")),
         **dict.fromkeys(("created_at", "send_at", "due_at"), at),
     }
-    events = [first, *(each | {"id": new_id("evt", at)} for each in plan_follow_ups(conn, service, live, first))]
+    planned = plan_follow_ups(lambda keys: service.versions.live_by_key(conn, keys), live, first)
+    events = [first, *(each | {"id": new_id("evt", at)} for each in planned)]
     due = [each for each in events if each["send_at"] < clock.now()]
     for each in due:
         each.update(fanned_out_at=each["send_at"], audience=1, message_count=1)

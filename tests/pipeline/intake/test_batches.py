@@ -82,9 +82,19 @@ def test_events_about_one_person_act_in_their_order(site):
     assert sent == [*((each["id"], each["email"]) for each in people[:4]), ("jan", "jan@example.com")]
     assert site.ok("GET", "/recipients/eva")["email"] == "new@example.com" and count(site, RecipientChange) == 1
 
+    def outcomes(*people):
+        items = post(site, *({"template": key, "to": [person]} for person in people))
+        site.work()
+        return [site.messages(item["id"])[0]["recipient"] if "id" in item else None for item in items]
+
+    left = {"email": "new@example.com"}
+    assert outcomes(left, {"id": "eva", "email": "third@example.com"}, left) == ["eva", "eva", "new@example.com"]
+    assert outcomes({"id": "jan", "email": None}, {"email": "jan@example.com"}) == ["jan", "jan@example.com"]
+    assert outcomes({"id": "a@example.com", "email": "b@example.com"}, {"email": "a@example.com"})[1] is None
+
 
 def test_a_hundred_events_take_no_more_statements_than_two(site):
-    key, statements = site.template(), []
+    key, statements = site.template(follow_ups=[{"template": site.template(), "after": "1d"}]), []
 
     def cost(size):
         calls = [{"template": key, "to": [someone(), {"email": someone()["email"]}]} for _ in range(size)]
