@@ -149,7 +149,7 @@ def masked_content(conn: Connection, service: Service, message: Message) -> Rend
 
 
 def revealed_content(conn: Connection, service: Service, message: Message) -> Rendered | None:
-    """Like `masked_content`, but with its links and the secrets that are not wiped yet. Only for the testing mode."""
+    """Like `masked_content`, but with its links and secrets. Only for the testing mode."""
     assert service.settings.testing
     return _render_again(conn, service, message, reveal=True)
 

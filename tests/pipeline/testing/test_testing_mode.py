@@ -78,6 +78,7 @@ def test_staff_stay_logged_in_and_every_page_says_that_the_mode_is_on(lab):
 def test_only_a_manage_key_in_the_testing_mode_sees_a_secret(lab, open_site):
     key = lab.template(email("Code {{ data.code }}"), sample={"code": "1"}, secret_fields=["code"])
     path = f"/messages/{lab.outcome(key, someone(), data={'code': '915377'})['id']}"
+    lab.advance("7d")
     reader = {"Authorization": f"Bearer {lab.new_key('read', 'send')}"}
 
     assert lab.ok("GET", f"{path}?reveal=true")["content"]["subject"] == "Code 915377"
