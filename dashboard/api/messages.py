@@ -132,10 +132,14 @@ class Stats(Output):
 @api.input(MessageQuery, location="query", arg_name="query")
 @api.output(MessageList)
 def read_messages(query: MessageQuery) -> MessageList:
-    """List messages, newest first"""
+    """List messages, newest first
+
+    With `since` or `until` and no `event`, they come in the order of the time that those go by.
+    """
     wanted = MessageFilter(**query.model_dump(exclude={"limit", "cursor"}))
     with service().db.read() as conn:
-        return MessageList.model_validate(list_messages(conn, wanted, query.cursor, query.limit))
+        found = list_messages(conn, wanted, query.cursor, query.limit, by_date=bool(query.since or query.until))
+    return MessageList.model_validate(found)
 
 
 @api.get("/messages/<message_id>")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, literal, select
+from sqlalchemy import ColumnElement, Connection, and_, false, func, literal, select
 
 from pipeline.base.paging import Page, page
 from pipeline.base.search_text import read_search
@@ -19,6 +19,7 @@ from templates_store.store.drafts import get_template
 
 NO_PROVIDER = "none"
 """As a filter's `provider`: the messages that never came to one."""
+MOST_SORTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,12 @@ def list_messages(
 ) -> Page[Message]:
     """Lists messages by creation, an order that is stable while a program pages; or `by_date`, as people expect."""
     keys = [Message.dated_at, Message.id] if by_date and not (wanted.event or wanted.digest) else [Message.id]
-    return page(conn, select(Message).where(*wanted.conditions()), keys, cursor, limit)
+    conditions = wanted.conditions()
+    is_wide = wanted.template and not (by_date or wanted.event or wanted.recipient)
+    if is_wide and count_messages(conn, wanted, MOST_SORTED) == MOST_SORTED:
+        # Hides the filter from the template's index, by which every page would sort all the template's messages.
+        conditions = [func.coalesce(and_(*conditions), false())]
+    return page(conn, select(Message).where(*conditions), keys, cursor, limit)
 
 
 def count_messages(conn: Connection, wanted: MessageFilter, most: int) -> int:

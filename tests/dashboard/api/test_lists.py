@@ -1,7 +1,9 @@
 from urllib.parse import quote
 
 import pytest
+from sqlalchemy import event
 
+from pipeline.messages import lookup
 from tests.caller import someone
 
 
@@ -50,3 +52,23 @@ def test_messages_are_listed_by_time_and_template(lab):
     assert walk(lab, f"/messages?until={times[1]}", "event") == [events[0]]
     assert walk(lab, f"/messages?since={times[1]}&template={key}", "event") == [events[1]]
     assert lab.api("GET", "/messages?since=yesterday").status_code == 422
+
+
+@pytest.mark.both_databases
+def test_a_page_of_a_period_or_a_busy_template_neither_scans_nor_sorts_the_rest(site, monkeypatch):
+    key, statements = site.template(), []
+    sent = [site.outcome(each, someone())["id"] for each in (key, key, site.template(), key)]
+    monkeypatch.setattr(lookup, "MOST_SORTED", 3)
+    assert walk(site, f"/messages?template={key}", "id") == [sent[3], sent[1], sent[0]]
+    if site.db.engine.name != "sqlite":
+        return
+    event.listen(site.db.engine, "before_cursor_execute", lambda *call: statements.append(call[2:4]))
+
+    def plan(query):
+        site.ok("GET", f"/messages?{query}")
+        sql, values = [each for each in statements if "ORDER BY messages" in each[0]][-1]
+        with site.db.read() as conn:
+            return [step.detail for step in conn.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values)]
+
+    (by_id,), (by_time,) = plan(f"template={key}"), plan("since=2020-01-01T00:00:00Z")
+    assert "sqlite_autoindex_messages_1" in by_id and "(dated_at>?)" in by_time
