@@ -32,7 +32,8 @@ def eventually(check, seconds=60):
 class Postgres:
     def __init__(self, durable=False):
         self.programs, self.port, self.folder = require("postgresql"), free_port(), tempfile.mkdtemp(prefix="zvonek-pg")
-        self.options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -N 300" + ("" if durable else " -F")
+        self.options = f"-h 127.0.0.1 -p {self.port} -k {self.folder} -N 300"
+        self.options += " -c shared_preload_libraries=pg_stat_statements" if durable else " -F"
         self._numbers = itertools.count()
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None

@@ -14,8 +14,9 @@ from tests.site import Site
 
 
 class Bench:
-    def __init__(self, full, rounds):
+    def __init__(self, full, rounds, beside=None):
         self.full, self.rounds, self._stack = full, rounds, ExitStack()
+        self.beside = beside
 
     def keep(self, thing):
         return self._stack.enter_context(closing(thing))

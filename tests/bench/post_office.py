@@ -13,9 +13,10 @@ from templates_store.engine.plain_text import html_to_text
 from tests.bench.load import HTML
 
 
-def main(url, smtp_port, size, folder):
+def configure(url, smtp_port, **more):
     place = urlsplit(url)
     database = {"NAME": place.path[1:], "USER": place.username, "HOST": place.hostname, "PORT": place.port}
+    database["CONN_MAX_AGE"] = None
     settings.configure(
         INSTALLED_APPS=["post_office"],
         DATABASES={"default": {"ENGINE": "django.db.backends.postgresql", **database}},
@@ -24,9 +25,16 @@ def main(url, smtp_port, size, folder):
         EMAIL_PORT=int(smtp_port),
         POST_OFFICE={"BATCH_SIZE": 2000, "THREADS_PER_PROCESS": 4, "LOG_LEVEL": 0, "MESSAGE_ID_FQDN": "example.com"},
         USE_TZ=True,
+        ALLOWED_HOSTS=["127.0.0.1"],
+        **more,
     )
     django.setup()
     DNS_NAME._fqdn = "example.com"
+
+
+def main(url, smtp_port, size=None, folder=None):
+    """Without a size, it only sets the database up."""
+    configure(url, smtp_port)
     from post_office import mail
     from post_office.models import EmailTemplate
 
@@ -35,6 +43,8 @@ def main(url, smtp_port, size, folder):
     template = EmailTemplate.objects.create(
         name="news", subject="News for {{ recipient.name }}", html_content=HTML, content=text
     )
+    if size is None:
+        return
     print(time.time(), flush=True)
     # Rendering on delivery spreads it over both processes, and stores no bodies.
     common = {"sender": "help@example.com", "template": template, "render_on_delivery": True}

@@ -20,6 +20,7 @@ ZVONEK = str(Path(sys.executable).with_name("zvonek"))
 class Install(Caller):
     def __init__(self, folder, program=ZVONEK, **settings):
         self.folder, self.program, self.port, self.processes = Path(folder), program, free_port(), []
+        self.log_file = self.folder / "log"
         self.url = f"http://127.0.0.1:{self.port}"
         self.settings = {"data_dir": self.folder / "data", "public_url": self.url, **COMMON_SETTINGS, **settings}
 
@@ -33,7 +34,7 @@ class Install(Caller):
         return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=180, **self._place)
 
     def start(self, *words, program=None):
-        with open(self.folder / "log", "a") as log:
+        with open(self.log_file, "a") as log:
             command = [program or self.program, *map(str, words)]
             self.processes.append(subprocess.Popen(command, stdout=log, stderr=log, process_group=0, **self._place))
         return self.processes[-1]
@@ -52,7 +53,7 @@ class Install(Caller):
 
     @property
     def log(self):
-        return (self.folder / "log").read_text()
+        return self.log_file.read_text()
 
     def signal(self, process, number):
         """To a process that this install started, and its children."""

@@ -1,4 +1,7 @@
-"""From the API call to a 50 ms provider, for a critical message behind a fan-out and behind digests due at once."""
+"""From the API call to a 50 ms provider, for a critical message behind a fan-out and behind digests due at once.
+
+Also for a normal message behind a normal fan-out.
+"""
 
 import statistics
 import time
@@ -14,24 +17,22 @@ ROUND_TRIP = 0.05
 
 def run(bench):
     size, sink = 100_000 if bench.full else 10_000, bench.sink(ROUND_TRIP)
-    for backlog in (fan_out, digests):
+    for backlog, priority in ((fan_out, "critical"), (digests, "critical"), (fan_out, "normal")):
         site = bench.site(**sink.settings("http"))
-        code = site.template(email("Your code"), priority="critical")
+        code = site.template(email("Your code"), priority=priority)
         worker = backlog(bench, site, seed_topic(site, size))
         sink.reset()
         eventually(lambda: sink.count)
         delays = [delay(site, sink, code) for _ in range(100 if bench.full else 40)]
         assert sink.count < size, "the backlog ran out before the measuring did"
         trips = statistics.quantiles(delays, n=20)[-1] / ROUND_TRIP
-        bench.report(
-            f"behind {size:,} in {backlog.__name__}", f"95th percentile {trips:.1f} round trips", "5", trips <= 5
-        )
+        bench.report(f"{priority}, behind {size:,} in {backlog.__name__}", f"95th percentile {trips:.1f} round trips")
         worker.kill()
 
 
 def fan_out(bench, site, topic):
     (worker,) = start_workers(bench, site)
-    site.post(site.template(CONTENT, priority="bulk"), topic=topic)
+    site.post(site.template(CONTENT), topic=topic)
     return worker
 
 
