@@ -1,14 +1,17 @@
-"""Writes events with their addressees and references. On PostgreSQL that is one statement."""
+"""Writes events with their addressees and references, and their fan-out's progress.
+
+On PostgreSQL each is one statement.
+"""
 
 from datetime import UTC
 from types import NoneType
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, insert, text
+from sqlalchemy import Connection, bindparam, delete, insert, text, update
 
 from pipeline.messages.weight import weight_of
-from pipeline.models.events import Event
-from templates_store.base.orm import Json, time_names
+from pipeline.models.events import Addressee, Event
+from templates_store.base.orm import Json, text_array, time_names
 from templates_store.base.prepared import Prepared
 
 _TABLES = [Event.metadata.tables[name] for name in ("events", "addressees", "event_references")]
@@ -18,6 +21,16 @@ _INSERTS = [
     for table in _TABLES
 ]
 _ALL = Prepared(NoneType, text("WITH event AS ({}), named AS ({}) {}".format(*_INSERTS)))
+_PROGRESS = ("cursor", "audience", "message_count", "due_at", "fanned_out_at")
+# The ids once more, since the planner cannot see how few rows the document holds.
+_SAVE_PROGRESS = Prepared(
+    NoneType,
+    text(f"""WITH finished AS (DELETE FROM addressees WHERE event_id = ANY(CAST(:finished AS text[])))
+    UPDATE events SET {", ".join(f"{name} = given.{name}" for name in _PROGRESS)}
+    FROM json_populate_recordset(NULL::events, CAST(:rows AS json)) AS given
+    WHERE events.id = given.id AND events.id = ANY(CAST(:ids AS text[]))"""),
+)
+_UPDATE = update(_TABLES[0]).where(_TABLES[0].c.id == bindparam("event_id"))
 
 
 def insert_events(conn: Connection, events: list[Json], addressees: list[Json], references: list[Json]) -> None:
@@ -30,6 +43,19 @@ def insert_events(conn: Connection, events: list[Json], addressees: list[Json], 
     for table, rows in given:
         if rows:
             conn.execute(insert(table), rows)
+
+
+def save_progress(conn: Connection, progress: list[Json]) -> None:
+    """Each has an `event_id` and the columns of `_PROGRESS`, in UTC. A finished event's addressees are removed."""
+    finished = [each["event_id"] for each in progress if each["fanned_out_at"]]
+    if conn.dialect.name == "postgresql":
+        rows = to_json([each | {"id": each["event_id"]} for each in progress]).decode()
+        ids = text_array(each["event_id"] for each in progress)
+        _SAVE_PROGRESS.run(conn, {"rows": rows, "ids": ids, "finished": text_array(finished)})
+        return
+    conn.execute(_UPDATE, progress)
+    if finished:
+        conn.execute(delete(Addressee).where(Addressee.event_id.in_(finished)))
 
 
 def _whole(event: Json) -> Json:

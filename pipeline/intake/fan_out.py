@@ -7,16 +7,17 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, case, delete, select, update
+from sqlalchemy import Connection, bindparam, case, select
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.intake import storm
 from pipeline.intake.chunks import Chunk, already_reached
+from pipeline.intake.event_rows import save_progress
 from pipeline.intake.fan_out_faults import DOING, fan_out_isolating, put_event_off
 from pipeline.intake.follow_ups import parents_audience, ready_to_fan_out, release_follow_ups, skip_stopped
 from pipeline.intake.local_time import starts_at
-from pipeline.intake.narrowing import keep_only_unfitting, left_out
+from pipeline.intake.narrowing import left_out
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
 from pipeline.messages.lookup import get_event
@@ -64,11 +65,16 @@ _ADDRESSEES = (
     .order_by(Addressee.recipient_id)
     .limit(CHUNK)
 )
+_FIRST_ADDRESSEES = Prepared(
+    Addressee,
+    select(Addressee)
+    .where(among(Addressee.event_id, "ids"))
+    .order_by(Addressee.event_id, Addressee.recipient_id)
+    .limit(CHUNK),
+)
 _EXCLUDED = select(Addressee.recipient_id).where(
     Addressee.event_id == bindparam("event_id"), among(Addressee.recipient_id, "ids"), Addressee.excluded
 )
-_EVENTS = Event.metadata.tables["events"]
-_ADVANCE = update(_EVENTS).where(_EVENTS.c.id == bindparam("event_id"))
 
 
 def fan_out(service: Service, stop: threading.Event) -> None:
@@ -112,8 +118,11 @@ def _fan_out_one_by_one(service: Service) -> None:
         service.wake(channel)
 
 
-def next_chunk(conn: Connection, event: Event, cursor: str) -> Chunk:
-    named = {each.recipient_id: each for each in rows(conn, _ADDRESSEES, {"event_id": event.id, "cursor": cursor})}
+def next_chunk(conn: Connection, event: Event, cursor: str, addressees: list[Addressee] | None = None) -> Chunk:
+    """`addressees` are those after the cursor, if the caller has read them."""
+    if addressees is None:
+        addressees = rows(conn, _ADDRESSEES, {"event_id": event.id, "cursor": cursor})
+    named = {each.recipient_id: each for each in addressees}
     members, until, judged = (
         members_after(conn, event.topic_key, cursor, CHUNK) if event.topic_key else Members([], None)
     )
@@ -127,13 +136,23 @@ def next_chunk(conn: Connection, event: Event, cursor: str) -> Chunk:
     return Chunk(event, pinned, end or (ids[-1] if ids else cursor), end is None, judged)
 
 
+def _few_addressees(conn: Connection, event_ids: list[str]) -> dict[str, list[Addressee]]:
+    """All addressees of as many of these events as one chunk holds, so that small events share a query."""
+    found = _FIRST_ADDRESSEES.run(conn, {"ids": event_ids}) if event_ids else []
+    by_event: dict[str, list[Addressee]] = {each: [] for each in event_ids}
+    for addressee in found:
+        by_event[addressee.event_id].append(addressee)
+    return {id: theirs for id, theirs in by_event.items() if len(found) < CHUNK or id < found[-1].event_id}
+
+
 def _next_chunks(conn: Connection, due: list[Event]) -> list[Chunk]:
     chunks: list[Chunk] = []
+    few = _few_addressees(conn, [event.id for event in due if not event.cursor])
     for event in due:
         # A critical event commits without the bulk behind it.
         if chunks and (event.priority > chunks[0].event.priority or sum(len(each.pinned) for each in chunks) >= CHUNK):
             break
-        chunks.append(next_chunk(conn, event, event.cursor))
+        chunks.append(next_chunk(conn, event, event.cursor, few.get(event.id)))
         if sum(each.judged for each in chunks) >= MOST_READ:
             break
     return chunks
@@ -203,10 +222,7 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
     everything = [message for messages in made for message in messages]
     add_messages(conn, everything)
     deltas.write(conn)
-    conn.execute(_ADVANCE, progress)
-    if finished := [chunk.event.id for chunk in chunks if chunk.last and not chunk.event.condition]:
-        conn.execute(delete(Addressee).where(Addressee.event_id.in_(finished)))
-    keep_only_unfitting(conn, [chunk.event.id for chunk in chunks if chunk.last and chunk.event.condition])
+    save_progress(conn, progress)
     release_follow_ups(conn, [each.event.id for each in chunks if each.last and each.event.has_follow_ups], now)
     return everything
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import (
     JSON,
@@ -112,11 +113,15 @@ class Base(DeclarativeBase):
 
 
 Model = TypeVar("Model", bound=Base)
+# Describing a query takes longer than running a simple one.
+_MODELS: WeakKeyDictionary[Select[Any], Any] = WeakKeyDictionary()
 
 
 def rows(conn: Connection, query: Select[Model], values: Mapping[str, Any] | None = None) -> list[Model]:
     """Runs `select(SomeModel)` without a session."""
-    result, model = conn.execute(query, values), query.column_descriptions[0]["type"]
+    if (model := _MODELS.get(query)) is None:
+        model = _MODELS[query] = query.column_descriptions[0]["type"]
+    result = conn.execute(query, values)
     names = list(result.keys())
     return [model.from_columns(dict(zip(names, each, strict=True))) for each in result]
 

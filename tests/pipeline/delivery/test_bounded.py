@@ -106,3 +106,15 @@ def test_a_no_between_the_steps_covers_the_members_counted_before_it(site, sendg
     assert not sendgrid.mails
     assert count(site, Message.event_id.is_not(None), Message.status == "skipped", Message.reason == reason) == 300
     site.assert_rollups_match_rows()
+
+
+@pytest.mark.both_databases
+def test_small_events_share_their_queries_and_a_large_one_among_them_loses_nobody(site, monkeypatch):
+    key, asked = site.template(), []
+    sizes = [1, 2, fan_out.CHUNK - 1, 3, 1]
+    events = [site.post(key, *(f"person-{number}" for number in range(size))) for size in sizes]
+    real = fan_out.next_chunk
+    monkeypatch.setattr(fan_out, "next_chunk", lambda *given: asked.append(given[3] is None) or real(*given))
+    site.drain("fan_out")
+    assert [site.ok("GET", f"/events/{each}")["audience"] for each in events] == sizes
+    assert asked == [False, False, True, False, False]
