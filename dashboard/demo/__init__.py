@@ -34,7 +34,10 @@ def demo_service(folder: Path, url: str) -> Service:
         raise click.ClickException(f"{folder} holds something other than a demo. Choose another --folder.")
     place: Json = {"data_dir": folder, "public_url": url, "dns_resolver": "off", "inbox_origins": ["*"]}
     service = Service(AllSettings.model_construct(**place, **BRISK, tracking="own"))
-    service.providers = {channel: [SimulatedProvider()] for channel in service.providers}
+    # No chat service reports a delivery, so the demo makes none up.
+    service.providers = service.providers | {
+        each: [SimulatedProvider()] for each in service.providers if each != "chat"
+    }
     if is_new:
         (folder / SEEDING).touch()
     migrate(service.db)
