@@ -4,11 +4,13 @@ from flask import flash, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
+from dashboard.admin.monitor.own_destination import CodeForm, destination_form, destination_noun, typed_destination
 from dashboard.admin.monitor.provider_cards import ProviderCard, destinations_for, provider_cards, unused_specs
 from dashboard.admin.screen import Screen
+from dashboard.staff import destinations
 from dashboard.staff.roles import Permission
 from dashboard.web import guards, wording
-from dashboard.web.context import actor, service
+from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
 from pipeline.authoring.editing.test_delivery import Destination
 from pipeline.authoring.provider_tests import send_provider_test
@@ -62,6 +64,12 @@ def _provider_in_use(channel: str, name: str) -> Provider:
         if provider.name == name:
             return provider
     raise NotFound("This provider is not in use on this channel.")
+
+
+def _destination_form(channel: str, name: str) -> type[Form]:
+    if form := destination_form(service(), channel, name):
+        return form
+    raise NotFound("No destination for this provider can be added here.")
 
 
 class HealthView(Screen):
@@ -121,6 +129,40 @@ class HealthView(Screen):
         form = _test_form_class(verified).submitted()
         send_provider_test(service(), provider, next(each for each in verified if each.id == form["to"].data), actor())
         return self.go(".providers", _anchor=f"{channel}-{key}")
+
+    @expose("/providers/<channel>/<key>/mine")
+    @guards.staff(Permission.OPERATE)
+    def own_destination(self, channel: str, key: str) -> str:
+        form = _destination_form(channel, key)(url_for(".send_code", channel=channel, key=key))
+        with service().db.read() as conn:
+            own = next((each for each in destinations.verified(conn, channel) if each.owner == actor()), None)
+            awaited = destinations.awaiting_code(conn, member().staff, channel)
+        context = {"channel": channel, "key": key, "noun": destination_noun(channel), "own": own, "awaited": awaited}
+        code_form = CodeForm(url_for(".enter_code", channel=channel, key=key))
+        return self.render("admin/own_destination.html", form=form, code_form=code_form, **context)
+
+    @expose("/providers/<channel>/<key>/mine/send", methods=["POST"])
+    @guards.staff(Permission.OPERATE)
+    def send_code(self, channel: str, key: str) -> ResponseReturnValue:
+        form = _destination_form(channel, key).submitted()
+        destinations.send_code(service(), member().staff, typed_destination(service(), channel, actor(), form))
+        return self.go(".own_destination", channel=channel, key=key)
+
+    @expose("/providers/<channel>/<key>/mine/verify", methods=["POST"])
+    @guards.staff(Permission.OPERATE)
+    def enter_code(self, channel: str, key: str) -> ResponseReturnValue:
+        _destination_form(channel, key)
+        destinations.enter_code(service(), member().staff, channel, CodeForm.submitted().code.data)
+        flash(f"Your {destination_noun(channel)} is verified, and tests can go to it.", "good")
+        return self.go(".providers", _anchor=f"{channel}-{key}")
+
+    @expose("/providers/<channel>/<key>/mine/remove", methods=["POST"])
+    @guards.staff(Permission.OPERATE)
+    def remove_destination(self, channel: str, key: str) -> ResponseReturnValue:
+        _destination_form(channel, key)
+        with service().db.write() as conn:
+            destinations.remove(conn, member().staff, channel)
+        return self.go(".own_destination", channel=channel, key=key)
 
     @expose("/deliverability")
     @guards.staff(Permission.OPERATE)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from dashboard.admin.monitor.own_destination import destination_form, destination_noun
 from dashboard.staff import destinations
 from pipeline.authoring.editing.test_delivery import Destination
 from pipeline.authoring.provider_tests import latest_tests
@@ -47,6 +48,8 @@ class ProviderCard:
     """Its own webhook, and those of the providers that may report on its messages."""
     destinations: list[Destination]
     test: ProviderTest | None
+    own_noun: str | None
+    """What one can verify here for its tests, such as a phone."""
 
     @property
     def test_receipts(self) -> list[TestReceipt]:
@@ -85,6 +88,7 @@ def provider_cards(conn: Connection, service: Service) -> dict[str, list[Provide
                 _set_ups_for(spec, service),
                 destinations_for(conn, service, channel, provider),
                 tests.get((channel, provider.name)),
+                destination_noun(channel) if destination_form(service, channel, provider.name) else None,
             )
             for provider in providers
         ]

@@ -14,6 +14,8 @@ from dashboard.web.forms.stamp import KEPT, STAMP, address, here, present_staff_
 
 LIFETIME = timedelta(days=1)
 PASSWORDS = ("password", "present")
+CREDENTIAL = "credential"
+"""The name of a text field that is never kept either, such as a hook's URL."""
 """The names of password fields, which are never kept."""
 
 
@@ -35,7 +37,7 @@ class Kept:
         typed = {
             name: [value.replace("\0", "") for value in values]
             for name, values in request.form.lists()
-            if name not in ("csrf_token", STAMP, *PASSWORDS)
+            if name not in ("csrf_token", STAMP, CREDENTIAL, *PASSWORDS)
         }
         stamp = sent_stamp()
         return cls(typed, stamp.staff_id if stamp else present_staff_id(), here(), notice, tone, summary=notice)

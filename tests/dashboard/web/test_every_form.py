@@ -44,6 +44,7 @@ SENT_EMPTY = {
     ),
     *("brands.approve", "brands.settle_import", "brands.remove", "blocks.remove"),
     *("messages.resend", "messages.send_now", "people.confirm_merge", "suppressions.lift_together"),
+    *("health_page.send_code", "health_page.enter_code", "health_page.remove_destination"),
     *("experiments.keep", "review.try_first"),
     *("people.stop_follow_ups", "broadcasts.cancel_follow_ups"),
     *("review.ask", "review.decline", "review.fix", "review.publish", "translations.preview", "translations.upload"),

@@ -1,11 +1,14 @@
 """The Providers screen."""
 
+import re
+
 from lxml import html
 
 from pipeline.base import clock
 from pipeline.providers.protocol import Receipt
 from pipeline.providers.registry import PROVIDER_SPECS
 from pipeline.tracking.receipts import receive
+from tests.fakes.chat import SECRET
 from tests.fakes.http import Reply
 from tests.fakes.sendgrid import told
 
@@ -60,3 +63,23 @@ def test_a_test_goes_through_one_provider_to_staff_and_is_followed_to_its_receip
     assert card(admin, "email-smtp").startswith("1. SMTP Working") and "Sent To" in card(admin, "email-smtp")
     receive(site.service, "smtp", [Receipt("1", "blocked", clock.now(), provider_id="0100abcdef-1234")])
     assert "Bounced To" in card(admin, "email-smtp")
+
+
+def test_on_call_verifies_a_hook_or_phone_of_their_own(open_site, chat, twilio):
+    site = open_site(**chat.settings | twilio.settings)
+    oncall, mine, hook = site.staff("oncall"), f"{PAGE}/chat/webhook/mine", chat.hook("mine", "discord")
+    assert mine in oncall.page(PAGE) and site.staff("support").get(mine).status_code == 403
+    assert [oncall.get(f"{PAGE}/{each}/mine").status_code for each in ("email/capture", "x/twilio")] == [404, 404]
+    pages = [oncall.fill(mine, "mine/send", kind="slack", credential=f"https://example.com/{SECRET}").text]
+    assert "is not a webhook host of Slack" in pages[0]
+    pages.append(oncall.fill(mine, "mine/send", kind="discord", credential=hook["url"]).text)
+    assert "there is none for this provider" in card(oncall, "chat")
+    assert "not the code that was sent" in oncall.fill(mine, "mine/verify", code="x").text
+    oncall.fill(mine, "mine/verify", code=re.search(r"\d{6}", chat.posts[0].text)[0])
+    pages.append(oncall.fill(PAGE, "webhook/test").text)
+    assert "A test from Zvonek" in chat.posts[1].text and not [page for page in pages if SECRET in page]
+    oncall.fill(mine, "mine/remove")
+    assert "there is none for this provider" in card(oncall, "chat")
+    assert (
+        "It was sent to Phone …456" in oncall.fill(f"{PAGE}/sms/twilio/mine", "mine/send", phone="+420601123456").text
+    )
