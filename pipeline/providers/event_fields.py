@@ -53,4 +53,5 @@ def event_time(stamp: Any) -> datetime:
 
 def site_of(link: str) -> str:
     """A clicked link may be a signed one, so only its site is kept."""
-    return "".join(re.findall(r"^https?://[^/?#]*", link))
+    found = re.match(r"\s*(https?://)(?:[^/?#]*@)?([^/?#\s]*)", link, re.IGNORECASE)
+    return "".join(found.groups()) if found else ""

@@ -51,7 +51,7 @@ def apply_posted(service: Service, posted: Sequence[PostedReceipt]) -> int:
 
 def _messages_of(conn: Connection, posted: Sequence[PostedReceipt]) -> list[_Sent | None]:
     """A receipt outranks what we know, so none may reach a message that no provider was ever given."""
-    keys = [None if each.message_id else (each.provider_id or "").lower() for each in posted]
+    keys = [None if each.message_id else (each.provider_id or "").strip("<>").lower() for each in posted]
     # A relay may use an id again, and then it names neither message.
     alone = select(func.min(Message.id)).where(among(Message.provider_key, "keys"), Message.provider_key.is_not(None))
     alone = alone.group_by(Message.provider_key).having(func.count() == 1)
@@ -76,5 +76,5 @@ def _receipt(posted: PostedReceipt, message: _Sent) -> Receipt:
         kind=posted.kind,
         at=min(posted.at or now, now),
         message_id=message.id,
-        detail=(posted.kind == "clicked" and site_of(posted.detail)) or posted.detail,
+        detail=site_of(posted.detail) if posted.kind == "clicked" else posted.detail,
     )

@@ -55,7 +55,7 @@ class FakeMailgun(FakeMailService):
             case "POST", ["v3", _, "messages.mime"]:
                 return self._send(request)
             case "GET", ["v4", "domains", _]:
-                key = {"name": f"k1._domainkey.{DOMAIN}", "record_type": "TXT", "value": "k=rsa; p=MIGf"}
+                key = {"name": f"k1._domainkey.{DOMAIN}", "record_type": "TXT", "value": "k=rsa; p=" + "A" * 392}
                 records = [key | {"valid": "unknown"}, {"name": DOMAIN, "valid": "valid"}]
                 return Reply(200, {"domain": self.domain, "sending_dns_records": records})
             case "GET", ["v3", "domains", _, "tracking"]:

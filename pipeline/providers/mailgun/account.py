@@ -66,7 +66,9 @@ def _keys_among(records: list[Any]) -> Iterator[DkimKey]:
         is_idle = value_at(record, "is_active") is False and text_at(record, "valid") == "valid"
         if domain and not is_idle:
             value, is_alias = text_at(record, "value"), text_at(record, "record_type") == "CNAME"
-            yield DkimKey(selector, domain, f"CNAME {value.rstrip('.')}." if is_alias else f'TXT "{value}"')
+            # One string in a zone holds 255 bytes, and a 2048-bit key has more.
+            strings = " ".join(f'"{value[at : at + 255]}"' for at in range(0, len(value), 255))
+            yield DkimKey(selector, domain, f"CNAME {value.rstrip('.')}." if is_alias else f"TXT {strings}")
 
 
 def _read(api: MailgunApi, path: str) -> Any:

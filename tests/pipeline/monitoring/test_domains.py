@@ -152,7 +152,8 @@ def test_each_service_is_asked_for_its_own_records(zone, ses, postmark, mailgun)
     ses.forbidden = {"GetEmailIdentity"}
     assert keys("ses", "one,two,three") == sound and keys("ses", "") == {"DKIM": "unchecked", "Alignment": "unchecked"}
 
-    assert records("mailgun", "")["DKIM k1"].to_add == 'k1._domainkey.mg.example.com. TXT "k=rsa; p=MIGf"'
+    to_add = records("mailgun", "")["DKIM k1"].to_add
+    assert to_add == f'k1._domainkey.mg.example.com. TXT "k=rsa; p={"A" * 246}" "{"A" * 146}"'
     found = records("mailgun", "k1", mailgun_api_key=SENDING_KEY)
     assert found["SPF"].state == "unneeded" and found["DKIM k1"].to_add.startswith("k1._domainkey.mg.example.com. TXT")
     assert found["SPF mg.example.com"].to_add == 'mg.example.com. TXT "v=spf1 include:mailgun.org ~all"'

@@ -20,19 +20,21 @@ def test_any_service_can_report_by_either_id(open_site, smtp, clock):
         return site.ok("POST", "/receipts", {"items": items})
 
     items = [
-        {"message": read["id"], "kind": "clicked", "detail": "https://example.com/reset?code=hushhush"},
+        {"message": read["id"], "kind": "clicked", "detail": "HTTPS://eva:hush@example.com/reset?code=hushhush"},
+        {"message": dead["id"], "kind": "clicked", "detail": "myapp://reset?code=hushhush"},
         {"message": read["id"], "kind": "delivered", "at": "2999-01-01T00:00:00Z"},
         {"provider_id": "4ABC2", "kind": "hard_bounce", "detail": "550 No such user\0"},
-        {"provider_id": "4Abc2", "kind": "delivered"},
+        {"provider_id": "<4Abc2>", "kind": "delivered"},
         {"provider_id": "REUSED", "kind": "hard_bounce"},
         {"provider_id": "never-given", "kind": "complained"},
         {"message": unsent["id"], "kind": "delivered"},
     ]
-    assert report(*items) == report(*items) == {"matched": 4, "unmatched": 3}
+    assert report(*items) == report(*items) == {"matched": 5, "unmatched": 3}
     states = [site.message(each)["status"] for each in (read, dead, twin, unsent)]
     assert states == ["delivered", "bounced", "sent", "skipped"]
     told = [(each["receipt"], each["detail"]) for each in site.message(read)["history"] if each["receipt"]]
-    assert sorted(told) == [("clicked", "https://example.com"), ("delivered", None)]
+    assert sorted(told) == [("clicked", "HTTPS://example.com"), ("delivered", None)]
+    assert "hushhush" not in str(site.message(dead))
     assert [(each["address"], each["note"]) for each in site.ok("GET", "/suppressions")["items"]] == [
         (dead["address"], "550 No such user")
     ]
