@@ -89,9 +89,12 @@ def test_a_message_is_followed_from_an_outage_to_its_last_receipt(name, fake, op
     assert site.states(event) == [("waiting", "provider_down")] * 3
 
     fake.react = lambda mail: HANG_UP if mail.to == people[2]["email"] else None
-    for _ in range(3):
+    # If the trial happens to be the mail whose answer is lost, the circuit opens once more.
+    for _ in range(8):
         clock.shift(timedelta(seconds=15))
         site.work()
+        if len(fake.mails) == 3:
+            break
     read, dead, lost = sorted(site.messages(event), key=lambda each: [p["id"] for p in people].index(each["recipient"]))
     assert [each["status"] for each in (read, dead, lost)] == ["sent", "sent", "unknown"] and len(fake.mails) == 3
     assert read["provider_id"] == fake.mail_of(read).provider_id
