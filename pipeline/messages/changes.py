@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, TextClause, delete, select
+from sqlalchemy import ColumnElement, Connection, TextClause, delete, select, update
 
 from pipeline.base import clock
 from pipeline.base.addresses import domain_of
@@ -13,6 +13,7 @@ from pipeline.messages.bulk import insert_messages, update_messages
 from pipeline.messages.consequences import consequences
 from pipeline.messages.rollups import Deltas
 from pipeline.models.messages import Message
+from pipeline.models.recipients import Recipient
 from templates_store.base.orm import Json, among, rows
 from templates_store.base.prepared import Prepared
 
@@ -67,6 +68,7 @@ def apply_changes(conn: Connection, changes: Iterable[tuple[Message, Json]], now
     Returns the changed messages as they now are.
     """
     deltas, written, moved, entries = Deltas(), [], [], list[Entry]()
+    with_gaps = set()
     for before, values in changes:
         after, names = _completed(before, values, now)
         deltas.move(before, after)
@@ -74,11 +76,21 @@ def apply_changes(conn: Connection, changes: Iterable[tuple[Message, Json]], now
         entries += message_entries(before, after)
         if after.status != before.status:
             moved.append(after)
+            if before.reason == "cap" and before.status == "waiting" and not before.held and after.status == "skipped":
+                with_gaps.add(before.recipient_id)
     if written:
         update_messages(conn, written, deltas.rows(), encode_batch(entries, now))
+    if with_gaps:
+        _mark_for_rejudging(conn, with_gaps, now)
     for following in consequences(conn, moved, now):
         apply_changes(conn, following, now)
     return [after for after, _ in written]
+
+
+def _mark_for_rejudging(conn: Connection, recipient_ids: Collection[str | None], now: datetime) -> None:
+    """So that what waits behind a skipped message moves up. That is not worth waiting for another's lock."""
+    free = select(Recipient.id).where(Recipient.id.in_(recipient_ids)).with_for_update(skip_locked=True, key_share=True)
+    conn.execute(update(Recipient).where(Recipient.id.in_(free)).values(rejudge_since=now))
 
 
 def change_some(

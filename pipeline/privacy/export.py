@@ -83,7 +83,7 @@ def _all_but_messages(conn: Connection, recipient: Recipient) -> Json:
     following = (each for each in events_to_come(conn, recipient.id) if each.parent_id)
     lists["planned_follow_ups"] = [_picked(each, ("id", "template_key", "send_at")) for each in following]
     lists["consents"] = [
-        _picked(each, ("category", "channel", "is_in_force"))
+        _picked(each, ("category", "channel", "is_in_force", "refused_channels"))
         | _picked(each.change, ("at", "way", "note"))
         | {"by": _kind_of_actor(each.change)}
         for each in consents_of(conn, recipient)

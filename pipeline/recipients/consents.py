@@ -8,6 +8,7 @@ from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.choices import refuses, yeses
 from pipeline.recipients.opt_outs import preferences_in_force
 from templates_store.base.orm import rows
+from templates_store.documents.channels import CHANNELS
 
 _MERGED_ID = "merged_id"
 
@@ -18,6 +19,8 @@ class Consent(NamedTuple):
     change: RecipientChange
     """When it was given, how and by whom."""
     is_in_force: bool
+    refused_channels: list[str]
+    """Of a yes to every channel that is in force: those that have been turned off all the same."""
 
 
 def consents_of(conn: Connection, recipient: Recipient) -> list[Consent]:
@@ -27,7 +30,9 @@ def consents_of(conn: Connection, recipient: Recipient) -> list[Consent]:
     for change in _changes(conn, recipient.id):
         for choice in _given(change):
             is_in_force = choice in standing and _MERGED_ID not in change.change
-            found.append(Consent(*choice, change, is_in_force))
+            covered = CHANNELS if is_in_force and choice[1] == "*" else ()
+            refused: list[str] = [channel for channel in covered if refuses(preferences, choice[0], channel)]
+            found.append(Consent(*choice, change, is_in_force, refused))
             if is_in_force:
                 standing.remove(choice)
     return found

@@ -10,7 +10,7 @@ from pipeline.base import clock
 from pipeline.messages.timelines import PlannedStep, goal_detail, obstacle_to
 from pipeline.recipients.choices import has_opted_in, refuses
 from pipeline.rules.caps import BETWEEN_TURNS, LONGEST_LINE, next_allowed, turn_after
-from pipeline.rules.context import RuleContext
+from pipeline.rules.context import Place, RuleContext
 from pipeline.rules.schedule import digest_closes, quiet_until
 from templates_store.base.durations import parse_duration
 from templates_store.conditions.matching import holds
@@ -209,6 +209,19 @@ def cap(context: RuleContext, now: datetime) -> Verdict | None:
             until = max(until, usage.sent[-1] + BETWEEN_TURNS)
         until = turn_after(waiting, usage.sent, ahead, until, partial(_after_quiet_hours, context))
     return Verdict("wait", "cap", until) if until > now else None
+
+
+def earliest_turns(context: RuleContext, now: datetime) -> dict[Place, datetime]:
+    """When each message in this person's line could go, whatever time it was given."""
+    usage = context.usage
+    assert usage
+    waiting, planned, turns = usage.caps_that("wait"), list(usage.sent), {}
+    earliest = next_allowed(usage.caps, planned, now)
+    for place in sorted(usage.line):
+        turns[place] = _after_quiet_hours(context, next_allowed(waiting, planned, earliest))
+        planned.append(turns[place])
+        earliest = turns[place] + BETWEEN_TURNS
+    return turns
 
 
 def _after_quiet_hours(context: RuleContext, moment: datetime) -> datetime:

@@ -71,6 +71,9 @@ def test_only_a_yes_of_their_own_opens_an_opt_in_category_and_each_is_on_record(
         ("the recipient", "preference_centre", False),
         ("the app", "api", False),
     ]
+    chosen(site, eva, {"choices": {"offers": {"*": True}}})
+    centre(site, eva).press(SAVE, untick=["offers:email"])
+    assert "every channel Partly in force Turned off for E-mail." in words(support.page(person_url(eva["id"])))
 
 
 def test_a_hidden_category_is_mandatory_and_only_an_admin_moves_mail_across_the_lines(site):
@@ -142,10 +145,14 @@ def test_a_chosen_digest_gathers_a_category_by_the_persons_clock_and_obeys_mutes
     ]
     assert "/mute/" not in json.dumps(site.message({"id": site.messages(events[0])[0]["digest_id"]}))
 
+    urgent = site.send(mention, eva, expires_at="2031-03-07T00:00:00Z")
+    chosen(site, eva, {"digests": {"replies": "weekly"}})
+    site.work()
+    assert site.messages(urgent)[0]["due_at"] == "2031-03-06T07:00:00Z"
     waiting = site.send(mention, eva)
     chosen(site, eva, {"digests": {"replies": None}})
     site.work()
-    assert site.states(waiting) == [("sent", None)]
+    assert site.states(waiting) == site.states(urgent) == digested
 
 
 def test_a_thread_is_muted_by_its_link_and_stays_so(open_site, sendgrid, clock, monkeypatch):

@@ -42,11 +42,22 @@ def test_what_waits_under_a_cap_goes_in_order_and_sleeps_until_its_turn(site, se
     events.append(site.send(key, eva, data={"n": 8}))
     assert turns() == [2, 2, 3, 6]
     site.ok("PATCH", f"/recipients/{eva['id']}/preferences", {"quiet_hours": None})
+    site.work()
+    assert turns() == [2, 2, 3, 3]
+    site.ok("POST", "/topics/post/members", {"recipients": [eva]})
+    events += [site.send(key, topic="post", data={"n": 9})]
+    site.ok("POST", "/cancellations", {"event": events[4]})
+    site.work()
+    assert turns() == [2, 2, 3, 3]
+    events += [site.send(key, eva, data={"n": "a"})]
+    site.ok("PATCH", f"/recipients/{eva['id']}/preferences", {"muted": {"post": True}})
+    site.work(), site.work()
+    assert turns() == [2, 2, 3, 3] and site.states(events[9]) == [("skipped", "muted")]
     set_caps(site, (9, "1h", "wait"))
     site.work()
     pass_time(seconds=2)
     subjects = [mail.subject for mail in sendgrid.mails]
-    assert sorted(subjects[:2]) + subjects[2:] == list("01234568")
+    assert sorted(subjects[:2]) + subjects[2:] == list("0123568a")
 
 
 def test_a_cap_that_skips_spares_digests_and_the_what_if_shows_each_choice(site, sendgrid, clock):
