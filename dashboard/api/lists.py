@@ -8,6 +8,7 @@ from sqlalchemy import or_, select
 
 from dashboard.api.common import Listing, Output, Paging, scope
 from dashboard.api.recipients import RecipientOut
+from dashboard.api.templates import api as templates_api
 from dashboard.web.context import service
 from pipeline.base.addresses import parse_address
 from pipeline.base.paging import page
@@ -61,11 +62,10 @@ class RecipientList(Listing[RecipientOut]):
     pass
 
 
-@api.get("/templates")
-@scope(api, "read")
-@api.doc(tags=["Templates"])
-@api.input(Paging, location="query", arg_name="paging")
-@api.output(TemplateList)
+@templates_api.get("/templates")
+@scope(templates_api, "read")
+@templates_api.input(Paging, location="query", arg_name="paging")
+@templates_api.output(TemplateList)
 def read_templates(paging: Paging) -> TemplateList:
     """List templates, newest first"""
     with service().db.read() as conn:

@@ -1,11 +1,13 @@
 """Finishes APIFlask's OpenAPI document, so that generators make a good client of it."""
 
-from typing import Any
+from typing import Any, get_args
 
 from dashboard.api.common import Error
 from dashboard.api.examples import EXAMPLES
 from dashboard.api.webhook_bodies import describe_webhooks
+from pipeline.models.status import Status
 from templates_store.base.orm import Json
+from templates_store.documents.channels import Channel
 
 SCHEMAS = "#/components/schemas/"
 _ANY_OBJECT = {"type": "object", "additionalProperties": True}
@@ -13,6 +15,7 @@ _HOLD_ONE = ("items", "additionalProperties", "propertyNames")
 _HOLD_A_LIST = ("anyOf", "oneOf", "allOf", "prefixItems")
 _HOLD_BY_NAME = ("properties", "patternProperties")
 _APIFLASK_ERRORS = ("HTTPError", "ValidationError")
+_SHARED_ENUMS = {"Channel": list(get_args(Channel)), "MessageStatus": list(get_args(Status))}
 
 
 def finish(document: Json) -> Json:
@@ -55,6 +58,10 @@ class _Components:
         if "properties" in schema and "title" in schema:
             return self.add(schema["title"], schema)
         tidied = self._tidy_parts(schema)
+        for name, values in _SHARED_ENUMS.items():
+            if tidied.get("enum") == values:
+                rest = {key: tidied[key] for key in ("default", "description") if key in tidied}
+                return self.add(name, {"type": "string", "enum": values}) | rest
         if tidied.items() >= _ANY_OBJECT.items() and not tidied.keys() - {*_ANY_OBJECT, "description"}:
             return {"$ref": f"{SCHEMAS}JsonObject"} | {key: tidied[key] for key in tidied.keys() & {"description"}}
         return tidied

@@ -193,6 +193,7 @@ _JSON_SCHEMA = {
     "description": "Parts that must all hold. Each has `field`, `op` and mostly `value`, or else only `any`.",
     "maxItems": MOST_PARTS,
     "items": {
+        "title": "ConditionPart",
         "type": "object",
         "properties": {
             "field": {"type": "string", "examples": [f"{ATTRIBUTES}plan"]},

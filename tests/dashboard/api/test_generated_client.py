@@ -66,6 +66,11 @@ def test_a_generated_client_sends_an_event(site, document, sendgrid, tmp_path, m
     assert call("events.post_event", body=event, idempotency_key="first") == accepted
     (message,) = call("messages.read_messages", event=accepted.id).items
     assert (message.status, message.recipient) == ("sent", "eva") and len(sendgrid.to("eva@example.com")) == 1
+    assert call("messages.read_messages", status=message.status, channel=models.Channel.EMAIL).items == [message]
+    assert message.status is models.MessageStatus.SENT
+    assert call("templates.read_templates").items[0].key == "order-shipped"
+    czechs = models.TopicIn(where=[models.ConditionPart("recipient.locale", models.ConditionPartOp.IS, "cs")])
+    assert call("recipients.write_topic", "czechs", body=czechs).where == czechs.where
     assert call("messages.read_message", message.id).content["subject"] == "Order 42 is on its way"
     (refused,) = call("events.post_batch", body=models.Batch([models.BatchEvent("misspelt", to=["eva"])])).items
     assert refused.error.code == "invalid" and isinstance(call("events.read_event", "none"), models.Error)
