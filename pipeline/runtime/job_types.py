@@ -40,5 +40,5 @@ class PeriodicJob:
     next_due: Callable[[Connection], datetime | None] | None = None
     """When its next work falls due, if that moment matters. The testing mode's clock stops there.
 
-    Every periodic job runs at each of that clock's stops and at its end, so housekeeping needs none.
+    Every periodic job also runs where that clock starts and ends, so housekeeping needs none.
     """

@@ -23,7 +23,7 @@ from pipeline.runtime.job_types import PeriodicJob, QueueJob
 from pipeline.runtime.tasks import task_job
 from pipeline.webhooks import job as webhooks
 from pipeline.worker.alert_jobs import run_on_monitor
-from pipeline.worker.counting import update_counts
+from pipeline.worker.counting import next_decision, update_counts
 from templates_store.documents.channels import PROVIDER_CHANNELS
 
 QUEUE_JOBS = [
@@ -63,7 +63,7 @@ PERIODIC_JOBS = [
         only_when=circuits.ANY_TO_PROBE,
         next_due=circuits.next_probe,
     ),
-    PeriodicJob("update_counts", update_counts, 5),
+    PeriodicJob("update_counts", update_counts, 5, next_due=next_decision),
 ]
 TICK = DueJobs(
     {job.name: job.is_due for job in QUEUE_JOBS} | {job.name: job.only_when for job in PERIODIC_JOBS if job.only_when}

@@ -17,6 +17,7 @@ from pipeline.testing.tables import EMPTIED, KEPT
 from templates_store.base.orm import Base
 from tests.caller import email, someone
 from tests.commands import zvonek
+from tests.pipeline.authoring.experiments.test_broadcasts import ORDER
 
 
 def later(after):
@@ -59,6 +60,32 @@ def test_a_quiet_year_costs_no_more_statements_than_a_quiet_day(lab):
     day = len(statements)
     lab.advance("365d")
     assert 0 < len(statements) - day < day * 1.2
+
+
+def test_a_stop_on_the_way_costs_far_less_than_the_housekeeping(lab):
+    statements, key = [], lab.template()
+    for minutes in range(1, 11):
+        lab.post(key, someone(), send_at=(clock.now() + timedelta(hours=2, minutes=minutes)).isoformat())
+    lab.advance("1h")
+    event.listen(lab.db.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+
+    lab.advance("2h")
+
+    assert lab.ok("GET", "/stats")["counts"]["sent"] == 10
+    assert 0 < sum("DELETE FROM leases" in each for each in statements) < 10
+
+
+def test_a_broadcast_decides_its_experiment_on_time(lab):
+    key, editor = lab.template(email("Old")), lab.staff("editor")
+    lab.ok("POST", "/topics/news/members", {"recipients": [someone(id=str(n)) for n in range(12)]})
+    lab.draft(email("New"), key)
+    lab.ok("POST", f"/templates/{key}/publish", {"share": 10})
+    review = editor.fill(f"/admin/broadcasts/new?template={key}", follow=False, **ORDER | {"topic": "news"}).location
+    broadcast = editor.fill(review, "/send", follow=False).location.rpartition("/")[2]
+
+    lab.advance("5h")
+
+    assert timedelta(minutes=59) < max(map(waited, lab.messages(broadcast))) < timedelta(minutes=65)
 
 
 def test_staff_stay_logged_in_and_every_page_says_that_the_mode_is_on(lab):
