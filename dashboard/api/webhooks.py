@@ -37,6 +37,7 @@ class WebhookOut(Output):
 
 class SavedWebhook(WebhookOut):
     secret: str | None = Field(description="Only from the call that creates the webhook. It is not shown again.")
+    warnings: list[str] = Field(description="Such as for a host that does not resolve.")
 
 
 class WebhookList(Listing[WebhookOut]):
@@ -71,8 +72,8 @@ def write_webhook(key: str, body: WebhookIn) -> SavedWebhook:
     A new one gets the changes from now on. An existing one keeps its secret and its place in the feed, and is switched
     on again if it had answered 410.
     """
-    webhook, secret = endpoints.put_webhook(service(), key, body.url, body.types, actor())
-    return SavedWebhook.model_validate(vars(webhook) | {"secret": secret})
+    webhook, secret, warnings = endpoints.put_webhook(service(), key, body.url, body.types, actor())
+    return SavedWebhook.model_validate(vars(webhook) | {"secret": secret, "warnings": warnings})
 
 
 @api.delete("/webhooks/<key>")

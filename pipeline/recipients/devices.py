@@ -119,8 +119,8 @@ def move_devices(conn: Connection, from_id: str, recipient_id: str) -> None:
             conn.execute(update(Device).where(this).values(recipient_id=recipient_id, target_hash=target_hash))
             continue
         conn.execute(delete(Device).where(this))
-        record_devices_removed(conn, [(recipient_id, device.id)], "merged")
         if not device.retired_at:
+            record_devices_removed(conn, [(recipient_id, device.id)], "merged")
             conn.execute(update(Device).where(Device.id == twins[device.id]).values(retired_at=None))
     retire_surplus(conn, recipient_id)
 
@@ -151,7 +151,10 @@ def list_devices(conn: Connection, recipient_id: str) -> list[Device]:
 
 
 def remove_device(conn: Connection, recipient_id: str, device_id: str, actor: str) -> None:
-    if not conn.execute(delete(Device).where(Device.id == device_id, Device.recipient_id == recipient_id)).rowcount:
+    removing = delete(Device).where(Device.id == device_id, Device.recipient_id == recipient_id)
+    if not (removed := conn.execute(removing.returning(Device.retired_at)).first()):
         raise NotFound("This recipient has no such device.")
-    record_devices_removed(conn, [(recipient_id, device_id)], "removed")
+    # The feed has told of a retired one already.
+    if not removed.retired_at:
+        record_devices_removed(conn, [(recipient_id, device_id)], "removed")
     audit.record(conn, actor, Action.DEVICE_REMOVED, recipient_id)

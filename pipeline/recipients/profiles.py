@@ -14,10 +14,11 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from pipeline.base import clock
 from pipeline.base.addresses import Address, parse_email, parse_phone, search_key
 from pipeline.base.clock import ZoneName
+from pipeline.feed.entries import record_preferences_changed
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.aliases import refuse_alias, resolve_aliases
 from pipeline.recipients.erased_addresses import clear_erased
-from pipeline.recipients.opt_outs import find_opt_outs, with_refusals
+from pipeline.recipients.opt_outs import find_opt_outs, refused_choices, with_refusals
 from templates_store.base.errors import Invalid, NotFound
 from templates_store.base.few_errors import FewUnknownFields
 from templates_store.base.orm import Json, among, upsert
@@ -229,6 +230,7 @@ def _update(
     if changes:
         conn.execute(insert(RecipientChange), changes)
         _keep_refusals(conn, recipients, [(each["recipient_id"], each["former_key"]) for each in changes])
+        _record_new_refusals(conn, recipients, {each["recipient_id"]: each for each in updates})
 
 
 def _keep_refusals(
@@ -239,3 +241,18 @@ def _keep_refusals(
     for recipient in (each for each in recipients if each.id in opt_outs):
         preferences = with_refusals(recipient.preferences, (each.choice for each in opt_outs[recipient.id]))
         conn.execute(update(Recipient).where(Recipient.id == recipient.id).values(preferences=preferences))
+
+
+def _record_new_refusals(conn: Connection, recipients: Collection[Recipient], updates: dict[str, Json]) -> None:
+    """Whoever moves to an address that has unsubscribed comes under its opt-outs, and the feed must say so."""
+    former = {each.id: _keys_in(vars(each)) for each in recipients}
+    taken_up = [(each, key) for each in former for key in _keys_in(updates[each]) if key not in former[each]]
+    if not (new := find_opt_outs(conn, taken_up)):
+        return
+    held = find_opt_outs(conn, [(each, key) for each in new for key in former[each]])
+    handles = []
+    for recipient in (each for each in recipients if each.id in new):
+        refused = {*refused_choices(recipient.preferences), *(each.choice for each in held.get(recipient.id, ()))}
+        if any(each.choice not in refused for each in new[recipient.id]):
+            handles.append(recipient.handle)
+    record_preferences_changed(conn, handles)

@@ -1,6 +1,6 @@
 """What an endpoint is still owed, and what it misses when the feed drops old changes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, update
@@ -12,6 +12,8 @@ from pipeline.models.feed import Webhook, WebhookRetry
 from templates_store.base.orm import rows
 
 COUNTED = 1000
+# For an endpoint that accepts some changes, but refuses others or takes them too slowly.
+LONGEST_DELAY = timedelta(hours=1)
 
 
 class Backlog(NamedTuple):
@@ -21,6 +23,10 @@ class Backlog(NamedTuple):
     """When the oldest of those first failed."""
     untried_since: datetime | None
     """The time of the oldest change that has not had an answer yet."""
+
+    @property
+    def is_far_behind(self) -> bool:
+        return self.untried_since is not None and clock.now() - self.untried_since >= LONGEST_DELAY
 
 
 def backlog_of(conn: Connection, webhook: Webhook) -> Backlog:

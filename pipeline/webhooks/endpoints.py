@@ -39,6 +39,7 @@ class Saved(NamedTuple):
     webhook: Webhook
     secret: str | None
     """Only if it is new."""
+    warnings: list[str]
 
 
 def list_webhooks(conn: Connection) -> list[Webhook]:
@@ -52,14 +53,17 @@ def get_webhook(conn: Connection, key: str, *, lock: bool = False) -> Webhook:
     raise NotFound(f"There is no webhook {key[:64]!r}.")
 
 
-def check_url(service: Service, url: str) -> None:
-    """A name that does not resolve yet is let through, since every connection is checked again."""
+def check_url(service: Service, url: str) -> list[str]:
+    """Returns warnings. A name that does not resolve yet is let through, since every connection is checked again."""
     try:
         checked_addresses(parse_url(url, service.settings.webhook_hosts))
-    except UnknownHost:
-        return
+    except UnknownHost as unknown:
+        return [
+            f"Zvonek {str(unknown).rstrip('.')}. Check the spelling: nothing can be posted until the name resolves."
+        ]
     except RefusedUrl as refusal:
         raise Invalid.field("url", str(refusal)) from None
+    return []
 
 
 def put_webhook(
@@ -68,7 +72,7 @@ def put_webhook(
     """A new endpoint gets the changes from now on. One that answered 410 is switched on again."""
     if not _KEY.fullmatch(key):
         raise Invalid.field("key", "use up to 64 small letters, digits, - and _, starting with a letter or digit")
-    check_url(service, url)
+    warnings = check_url(service, url)
     place_all(service.db)
     with service.db.write() as conn:
         if secret := _create(conn, service, key, url, types):
@@ -82,7 +86,7 @@ def put_webhook(
                 switch(conn, key, actor, on=True)
         webhook = get_webhook(conn, key)
     wake(service)
-    return Saved(webhook, secret)
+    return Saved(webhook, secret, warnings)
 
 
 def _create(conn: Connection, service: Service, key: str, url: str, types: Collection[str] | None) -> str | None:
@@ -103,10 +107,14 @@ def _create(conn: Connection, service: Service, key: str, url: str, types: Colle
 
 
 def change_webhook(conn: Connection, present: Webhook, url: str, types: Collection[str] | None, actor: str) -> None:
-    """`present` is locked, and the URL has passed `check_url`. What waits goes to the new URL."""
+    """`present` is locked, and the URL has passed `check_url`.
+
+    What waits goes to the new URL, unless its type is no longer taken. The failures so far may be of such a type.
+    """
     if (url, _in_order(types)) == (present.url, present.types):
         return
-    _change(conn, present.key, url=url, types=_in_order(types), **(_FRESH_START if url != present.url else {}))
+    moved = {"accepted_at": None} if url != present.url else {}
+    _change(conn, present.key, url=url, types=_in_order(types), **_FRESH_START, **moved)
     retry_now(conn, present.key)
     _audit_settings(conn, actor, Action.WEBHOOK_CHANGED, present.key, url, types)
 

@@ -35,15 +35,15 @@ def has_failed_long(webhook: Webhook, now: datetime) -> bool:
 def health_after(webhook: Webhook, answer: Answer, now: datetime, shortest_rest: timedelta) -> Json:
     """The endpoint's new values after an answer."""
     if answer.is_accepted:
-        # A rest that it asked for stands, although a request that was already on its way has been accepted.
-        rest = None if is_down(webhook) else webhook.resting_until
-        return {"accepted_at": now, "failures": 0, "failing_since": None, "problem": None, "resting_until": rest}
+        # A rest stands, although a request that was already on its way has been accepted.
+        return {"accepted_at": now, "failures": 0, "failing_since": None, "problem": None}
     since = webhook.failing_since or now
     values: Json = {"failures": webhook.failures + 1, "failing_since": since, "problem": answer.problem}
     if answer.status == GONE:
         return values | {"off_at": now, "off_reason": "gone"}
-    if answer.not_before:
-        return values | {"resting_until": min(answer.not_before, now + LONGEST_ASKED_REST)}
-    if answer.status == TOO_MANY_REQUESTS or is_down(webhook.with_values(values)):
-        return values | {"resting_until": now + min(max((now - since) / 4, shortest_rest), LONGEST_REST)}
-    return values
+    # The longest counts: neither a later answer nor a time in the past may cut a rest short.
+    asked = min(answer.not_before, now + LONGEST_ASKED_REST) if answer.not_before else now
+    ends = [webhook.resting_until or now, asked]
+    if is_down(webhook.with_values(values)) or (answer.status == TOO_MANY_REQUESTS and asked <= now):
+        ends.append(now + min(max((now - since) / 4, shortest_rest), LONGEST_REST))
+    return values | {"resting_until": max(ends)} if max(ends) > now else values

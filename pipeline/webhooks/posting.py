@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
@@ -30,8 +31,12 @@ STEP_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
 
+def _lease_length(service: Service) -> timedelta:
+    return max(service.settings.lease, timedelta(seconds=STEP_SECONDS * 8))
+
+
 def lease_end(service: Service) -> datetime:
-    return clock.now() + max(service.settings.lease, timedelta(seconds=STEP_SECONDS * 8))
+    return clock.now() + _lease_length(service)
 
 
 class Turn:
@@ -43,7 +48,7 @@ class Turn:
         # Twice the mail's, so that an endpoint as quick as the provider keeps up with a worker and can catch up.
         self._widest = service.settings.send_window * 2
         self._window = 1 if pacing.is_down(webhook) else min(FIRST_WINDOW, self._widest)
-        self._read_to = webhook.position
+        self._read_to = self._saved_read_to = webhook.position
         self._read_at = self._saved_at = time.monotonic()
         self._is_ending, self._has_more = False, True
         # Each change with its attempt's number.
@@ -51,6 +56,7 @@ class Turn:
         self._in_flight: dict[int, int] = {}
         self._answered: SimpleQueue[Future[Attempt]] = SimpleQueue()
         self._unsaved: list[Attempt] = []
+        self._unwanted: set[int] = set()
         self._health: Json = {}
         self._has_recovered = False
 
@@ -69,9 +75,15 @@ class Turn:
                     self._collect()
                 elif not (self._may_start() and (self._waiting or self._has_more or self._await_more())):
                     break
-                if time.monotonic() - self._saved_at >= STEP_SECONDS:
+                if self._must_save():
                     self._save()
         self._save(is_last=True)
+
+    def _must_save(self) -> bool:
+        """An endpoint that hangs gives no news. Only its lease is renewed, since on SQLite each write delays mail."""
+        has_news = self._unsaved or self._unwanted or self._read_to != self._saved_read_to
+        pause = STEP_SECONDS if has_news else _lease_length(self._service).total_seconds() / 4
+        return time.monotonic() - self._saved_at >= pause
 
     def _may_start(self) -> bool:
         rests = self._webhook.resting_until and self._webhook.resting_until > clock.now()
@@ -97,12 +109,17 @@ class Turn:
             fresh, self._read_to = changes_after(conn, self._read_to, head, self._webhook.types, limit)
             retried = changes_at(conn, retries)
         self._waiting.extend((each, 1) for each in fresh)
-        self._waiting.extend((each, retries[each.position] + 1) for each in retried)
+        for each in retried:
+            if not self._webhook.types or each.type in self._webhook.types:
+                self._waiting.append((each, retries[each.position] + 1))
+            else:
+                # The endpoint has stopped taking this type since it failed.
+                self._unwanted.add(each.position)
         self._has_more = more_pending or limit in (len(fresh), len(retried))
 
     def _due_retries(self, conn: Connection, limit: int) -> dict[int, int]:
         """The attempts so far, by position. One that a crash has left beyond the position is read as new instead."""
-        busy = [*self._in_flight, *(each.change.position for each in self._unsaved)]
+        busy = [*self._in_flight, *self._unwanted, *(each.change.position for each in self._unsaved)]
         due = select(WebhookRetry.position, WebhookRetry.attempts).where(
             WebhookRetry.webhook_key == self._webhook.key,
             WebhookRetry.due_at <= clock.now(),
@@ -136,6 +153,7 @@ class Turn:
     def _save(self, *, is_last: bool = False) -> None:
         ours, position = self._webhook, self._position()
         attempts, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
+        unwanted, self._unwanted, self._saved_read_to = self._unwanted, set(), self._read_to
         with self._service.db.write() as conn:
             stored = row(conn, select(Webhook).filter_by(key=ours.key, lease=ours.lease).with_for_update())
             if stored is None:
@@ -146,6 +164,7 @@ class Turn:
             values["position"] = max(position, stored.position)
             if stored.revision == ours.revision:
                 values |= self._health
+                _drop_retries(conn, ours.key, unwanted)
             else:
                 self._is_ending = True
             conn.execute(update(Webhook).filter_by(key=ours.key).values(values))
@@ -162,9 +181,8 @@ class Turn:
         if self._has_recovered:
             retry_now(conn, key)
             self._has_recovered = False
-        if accepted := [each.change.position for each in attempts if each.answer.is_accepted]:
-            # Also after a first attempt: a crash or a resend may have left a retry beyond the position.
-            conn.execute(delete(WebhookRetry).filter_by(webhook_key=key).where(WebhookRetry.position.in_(accepted)))
+        # Also after a first attempt: a crash or a resend may have left a retry beyond the position.
+        _drop_retries(conn, key, [each.change.position for each in attempts if each.answer.is_accepted])
         # The purge may have dropped a change while it was being tried, and its retry would stay due for ever.
         trimmed = read_bounds(conn).trimmed if attempts else 0
         failed = [
@@ -177,3 +195,8 @@ class Turn:
             new = upsert(conn, WebhookRetry)
             later = {"attempts": new.excluded.attempts, "due_at": new.excluded.due_at}
             conn.execute(new.on_conflict_do_update(index_elements=["webhook_key", "position"], set_=later), failed)
+
+
+def _drop_retries(conn: Connection, key: str, positions: Collection[int]) -> None:
+    if positions:
+        conn.execute(delete(WebhookRetry).filter_by(webhook_key=key).where(WebhookRetry.position.in_(positions)))

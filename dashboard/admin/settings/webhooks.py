@@ -1,5 +1,6 @@
 """The Webhooks screen: the app's endpoints, and each one's recent attempts."""
 
+import hashlib
 from datetime import timedelta
 
 from flask import flash, url_for
@@ -59,6 +60,7 @@ class RotationForm(Form):
         required=True,
         default="day",
     )
+    seen = fields.Hidden()
 
 
 class ResendForm(Form):
@@ -69,12 +71,23 @@ def _editable(webhook: Webhook) -> Json:
     return {"url": webhook.url, "types": webhook.types or []}
 
 
+def _secret_mark(webhook: Webhook) -> str:
+    """Tells whether a page was opened before the latest rotation."""
+    return hashlib.sha256(webhook.secret.encode()).hexdigest()[:16]
+
+
+def _warn(warnings: list[str]) -> None:
+    for each in warnings:
+        flash(each, "warn")
+
+
 class WebhooksView(Screen):
     title, slug = "Webhooks", "endpoints"
 
     @expose("/")
     @admins
     def index(self) -> str:
+        place_all(service().db)
         with service().db.read() as conn:
             webhooks = [(each, backlog_of(conn, each)) for each in endpoints.list_webhooks(conn)]
         form = NewWebhookForm(url_for(".add"))
@@ -87,6 +100,7 @@ class WebhooksView(Screen):
         key = form.key.data.lower()
         saved = endpoints.put_webhook(service(), key, form.url.data, form.types.data, actor(), must_be_new=True)
         show_once(f"webhook {key}", saved.secret)
+        _warn(saved.warnings)
         return self.go(".show", key=key)
 
     @expose("/<key>")
@@ -105,7 +119,7 @@ class WebhooksView(Screen):
             labels=TYPE_LABELS | {endpoints.TEST_TYPE: "Test"},
             limits={"retries": COUNTED, "attempts": attempts.KEPT, "days": REACH.days},
             form=WebhookForm(url_for(".save", key=key), _editable(webhook)),
-            rotation=RotationForm(url_for(".rotate", key=key)),
+            rotation=RotationForm(url_for(".rotate", key=key), {"seen": _secret_mark(webhook)}),
             resending=ResendForm(url_for(".resend", key=key), {"since": clock.now() - timedelta(hours=1)}),
             **found,
         )
@@ -114,11 +128,12 @@ class WebhooksView(Screen):
     @admins
     def save(self, key: str) -> ResponseReturnValue:
         form = WebhookForm.submitted()
-        endpoints.check_url(service(), form.url.data)
+        warnings = endpoints.check_url(service(), form.url.data)
         with service().db.write() as conn:
             present = endpoints.get_webhook(conn, key, lock=True)
             endpoints.change_webhook(conn, present, actor=actor(), **form.merged(_editable(present)))
         flash("Saved.", "good")
+        _warn(warnings)
         return self.go(".show", key=key)
 
     @expose("/<key>/test", methods=["POST"])
@@ -134,9 +149,14 @@ class WebhooksView(Screen):
     @expose("/<key>/rotate", methods=["POST"])
     @admins
     def rotate(self, key: str) -> ResponseReturnValue:
-        overlap = OVERLAPS[RotationForm.submitted().overlap.data]
+        form = RotationForm.submitted()
         with service().db.write() as conn:
-            show_once(f"webhook {key}", endpoints.rotate_secret(conn, service(), key, overlap, actor()))
+            # A second rotation would at once end the secret that the app still uses.
+            if form.seen.data != _secret_mark(endpoints.get_webhook(conn, key, lock=True)):
+                flash("Nothing was changed, because the secret was rotated after you opened the page.", "warn")
+            else:
+                secret = endpoints.rotate_secret(conn, service(), key, OVERLAPS[form.overlap.data], actor())
+                show_once(f"webhook {key}", secret)
         return self.go(".show", key=key)
 
     @expose("/<key>/resend", methods=["POST"])

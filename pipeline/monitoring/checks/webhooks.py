@@ -1,16 +1,13 @@
 """The check for an endpoint of the app that does not take its changes."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pipeline.base.words import count_of, span
 from pipeline.models.feed import Webhook
 from pipeline.monitoring.checks.context import AlertCheck, CheckContext, Finding
 from pipeline.webhooks.attempts import last_failed_at
-from pipeline.webhooks.backlog import COUNTED, backlog_of
+from pipeline.webhooks.backlog import COUNTED, LONGEST_DELAY, backlog_of
 from pipeline.webhooks.endpoints import list_webhooks
-
-# For an endpoint that accepts some changes, but refuses others or takes them too slowly.
-LONGEST_DELAY = timedelta(hours=1)
 
 
 def webhook_failing(context: CheckContext) -> list[Finding]:

@@ -19,12 +19,12 @@ def run(bench):
 
 
 def sending(bench, size):
-    """In this process and on an instant sink, where the feed's share is largest."""
+    """In this process and on an instant sink, where the feed's share is largest. Packing counts as its cost."""
     sink = bench.sink()
     site = bench.site(**sink.settings("http"))
     template, topic = site.template(CONTENT), seed_topic(site, size)
 
-    def with_feed():
+    def send():
         event = site.post(template, topic=topic)
         took = seconds(lambda: (site.drain("fan_out"), site.drain("email")))
         assert site.counts(event) == {"sent": size}
@@ -32,14 +32,18 @@ def sending(bench, size):
 
     def without():
         with patch.object(changes, "message_entries", lambda before, after: ()):
-            return with_feed()
+            return send()
 
-    def packing():
-        return seconds(partial(place_all, site.db))
+    def with_feed():
+        return send() + seconds(partial(place_all, site.db))
 
-    bare, fed, packed = bench.medians(without, with_feed, packing)
-    cost = (fed + packed) / bare - 1
-    figures = f"{size / fed:.0f}/s against {size / bare:.0f}/s, {packed / size * 1e6:.0f} µs each to pack: {cost:+.1%}"
+    send()
+    place_all(site.db)
+    # The tables grow with every run, so each side goes first as often as second.
+    first, second, third, fourth = bench.medians(without, with_feed, with_feed, without)
+    bare, fed = (first + fourth) / 2, (second + third) / 2
+    cost, noise = fed / bare - 1, max(abs(first - fourth) / bare, abs(second - third) / fed)
+    figures = f"{size / fed:.0f}/s against {size / bare:.0f}/s: {cost:+.1%}, where like runs differ by {noise:.1%}"
     bench.report("sending", figures, "at most 5%", cost <= 0.05)
 
 

@@ -45,7 +45,9 @@ def test_an_admin_adds_tests_rotates_resends_and_removes(open_site, receiver, cl
     eva = verify_latest(first)
     assert eva["data"]["address"] == "eva@example.com" and "Address suppressed, attempt 2" in admin.page(PAGE)
 
+    stale = re.search(r'name="seen"[^>]* value="(\w+)"', admin.page(PAGE))[1]
     second = secret_on(admin.fill(PAGE, "/rotate"))
+    assert "rotated after you opened" in admin.fill(PAGE, "/rotate", seen=stale).text
     clock.shift(timedelta(hours=2))
     since = now()
     suppress("jan")
@@ -58,6 +60,7 @@ def test_an_admin_adds_tests_rotates_resends_and_removes(open_site, receiver, cl
     assert "queued again" in admin.fill(PAGE, "/resend", since=f"{since:%Y-%m-%dT%H:%M}").text
     assert "othing has changed" in admin.fill(PAGE, "/resend", since="2999-01-01T00:00").text
     clock.shift(timedelta(hours=23))
+    assert "Over an hour behind" in site.staff("admin").page("/admin/endpoints/")
     receiver.accepted.clear()
     site.drain("webhooks")
     assert sorted(each["data"]["address"][:3] for each in receiver.accepted) == ["ida", "jan"]
@@ -68,6 +71,9 @@ def test_an_admin_adds_tests_rotates_resends_and_removes(open_site, receiver, cl
     admin = site.staff("admin")
     admin.fill(PAGE, "/save", types=["message.bounced"])
     assert site.ok("GET", "/webhooks/shop")["types"] == ["message.bounced"]
+    misspelt = admin.fill(PAGE, "/save", url="https://shpo.example/").text
+    assert "could not look up shpo.example" in misspelt and "No change accepted yet" in misspelt
+    assert "could not look up" in site.ok("PUT", "/webhooks/shop", {"url": "https://shpo.example/"})["warnings"][0]
     assert "No webhooks yet" in admin.fill(PAGE, "/remove").text
     log = admin.page("/admin/audit/")
     for deed in ("added", "sent a test to", "rotated the secret of", "switched off", "resent changes to", "removed"):

@@ -92,6 +92,10 @@ def test_reads_devices_and_an_unsubscribe_at_a_shared_address_are_told(open_site
         link = sendgrid.to(eva["email"])[0].headers["List-Unsubscribe"].strip("<>")
         client.post(urlsplit(link).path, data={"List-Unsubscribe": "One-Click"})
     assert sorted(feed.news("recipient")) == sorted(("preferences.changed", each["id"]) for each in (eva, twin))
+    ida = f"/recipients/{someone()['id']}"
+    for address, count in (("a@example.com", 0), ("b@example.com", 0), (eva["email"], 1), (jan["email"], 0)):
+        site.ok("PUT", ida, {"email": address})
+        assert len(feed.items()) == count, "moving tells only of a refusal that was not yet in force"
 
     bell = {"Authorization": f"Bearer {token_of(site, eva)}"}
     (item,) = client.get("/inbox/v1/items", headers=bell).json["items"]
@@ -108,6 +112,7 @@ def test_reads_devices_and_an_unsubscribe_at_a_shared_address_are_told(open_site
     site.ok("DELETE", f"/recipients/{eva['id']}/devices/{removed}")
     fcm.react = lambda push: fcm_refusal(404, "UNREGISTERED")
     site.send(site.template({"push": {"title": "Hello", "body": "Hello"}}), eva)
+    site.ok("DELETE", f"/recipients/{eva['id']}/devices/{dead}")
     reasons = {oldest: "too_many", lent: "other_recipient", removed: "removed", dead: "dead_device"}
     assert feed.news("recipient", "device", "reason") == [
         ("device.removed", eva["id"], device, reason) for device, reason in reasons.items()

@@ -15,6 +15,7 @@ from pipeline.privacy.purge import purge
 from pipeline.webhooks import job, pacing, posting
 from pipeline.webhooks.attempts import list_attempts
 from pipeline.webhooks.client import Answer
+from pipeline.webhooks.endpoints import get_webhook
 from tests.caller import COMMON_SETTINGS, someone
 from tests.fakes.http import HANG_UP, Reply
 from tests.feed import FeedReader
@@ -133,6 +134,28 @@ def test_a_change_that_is_always_refused_holds_up_no_other_and_ends_with_the_fee
     assert site.ok("GET", "/webhooks/shop")["missed_at"]
 
 
+def test_a_type_that_is_no_longer_taken_is_no_longer_retried(hooked, receiver):
+    site, receiver.react = hooked, lambda item: Reply(400) if "version" in item["data"] else None
+    publish(site, *range(30))
+    post(site)
+    site.ok("PUT", "/suppressions/jan@example.com", {})
+    receiver.requests.clear()
+    site.ok("PUT", "/webhooks/shop", {"url": f"{receiver.url}/in?token=t0ken", "types": ["suppression.added"]})
+    post(site)
+    assert len(receiver.requests) == len(receiver.accepted) == 1
+    with site.db.read() as conn:
+        assert conn.scalar(select(WebhookRetry.position)) is None
+
+
+def test_a_turn_without_news_writes_only_to_keep_its_lease(hooked):
+    with hooked.db.read() as conn:
+        turn = posting.Turn(hooked.service, get_webhook(conn, "shop"), threading.Event())
+    turn._saved_at -= 1
+    assert not turn._must_save()
+    turn._saved_at -= hooked.service.settings.lease.total_seconds() / 2
+    assert turn._must_save()
+
+
 def test_410_switches_it_off_and_a_put_lets_it_catch_up(hooked, receiver, clock):
     site, receiver.react = hooked, lambda item: Reply(410)
     publish(site, 1)
@@ -185,10 +208,18 @@ def test_retries_follow_the_delays_then_hourly_for_a_day_and_an_endpoint_may_ask
         (Answer(429, ""), delays[0]),
         (Answer(503, "", moment + hour / 2), hour / 2),
         (Answer(429, "", moment + 9 * hour), hour),
+        (Answer(429, "", moment - hour), delays[0]),
     ]:
         assert pacing.health_after(Webhook(), answer, moment, delays[0]).get("resting_until") == (
             rest and moment + rest
         )
+    for rest, answer, expected in [
+        (-hour, Answer(503, "", moment), delays[0]),
+        (hour, Answer(429, ""), hour),
+        (hour, Answer(204, ""), hour),
+    ]:
+        down = Webhook(failures=10, resting_until=moment + rest)
+        assert down.with_values(pacing.health_after(down, answer, moment, delays[0])).resting_until == moment + expected
 
 
 def test_the_secret_is_sealed_and_outlives_a_change_of_the_secret_key(hooked, open_site, receiver):
