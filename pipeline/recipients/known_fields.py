@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Text, cast, select
 
 from pipeline.base.addresses import search_key
 from pipeline.models.recipients import Recipient
-from pipeline.recipients.segments import count_exactly
+from pipeline.recipients.segments import fits_anybody
 from templates_store.base.errors import Invalid
 from templates_store.base.orm import Json
 from templates_store.base.spelling import is_slip
@@ -27,11 +27,14 @@ MOST_SUGGESTED = 12
 
 FieldType = Literal["text", "number", "date", "boolean", "list"]
 # Any other key, such as an address in a map by address, is more likely a value than a field's name.
-_NAME = re.compile(r"[^\W\d][\w -]{0,59}")
+_NAME = re.compile(r"(?:[0-9]{1,4}_)?[^\W\d][\w -]{0,119}")
 # Many people share a first name, but it is still a name.
 _PERSONAL_FIELD = re.compile(
     r"name|jmeno|prijmeni|osloveni|salutation|greeting|mail|phone|telefon|mobil|add?res|street|ulice"
+    r"|anrede|stra(ss|ß)e|naam|prenom|nombre|apellido|cognome|nazwisko|priezvisko|(\b|_)(nome?|meno|imie)(\b|_)"
 )
+# As in `plan_name` and `billing_address_country`, which only sound personal.
+_IMPERSONAL_FIELD = re.compile(r"(\b|_)(country|plan|tier|product|status)[ _.]?(name|code)?$")
 _PERSONAL_VALUE = re.compile(r"@|[0-9][0-9 ()-]{6,}")
 
 
@@ -76,7 +79,7 @@ def misspelt_attributes(conn: Connection, fields: list[str]) -> Iterator[str]:
     for field in (each for each in asked if each not in known):
         name = field.removeprefix(ATTRIBUTES)
         meant = [each for each in known if each.startswith(ATTRIBUTES) and is_slip(name, each.removeprefix(ATTRIBUTES))]
-        if meant and not count_exactly(conn, [{"field": field, "op": "exists"}]):
+        if meant and not fits_anybody(conn, [{"field": field, "op": "exists"}]):
             yield f"no recipient has `{field}`: did you mean `{meant[0]}`?"
 
 
@@ -104,7 +107,10 @@ def _leaves(values: Json, prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
 
 
 def _commonest_type(values: list[Any]) -> FieldType:
-    return Counter(map(_type, values[:200])).most_common(1)[0][0]
+    """An unclear `1.290` or `01/02/2026` and a `-` make no column text, as long as a fifth of it is something else."""
+    first = values[:200]
+    votes = Counter(kind for each in first if (kind := _type(each)) != "text" or any(map(str.isalpha, str(each))))
+    return votes.most_common(1)[0][0] if votes.total() * 5 >= len(first) else "text"
 
 
 def _type(value: Any) -> FieldType:
@@ -119,7 +125,7 @@ def _type(value: Any) -> FieldType:
 
 def _common(field: str, values: list[Any]) -> list[str]:
     """Takes one value for each person. Of spellings that differ only in case, it gives the first."""
-    if _PERSONAL_FIELD.search(search_key(field)):
+    if _PERSONAL_FIELD.search(name := search_key(field)) and not _IMPERSONAL_FIELD.search(name):
         return []
     people: Counter[str | None] = Counter()
     spellings: dict[str | None, str] = {}

@@ -47,15 +47,14 @@ class Count:
     """The ids of a few who fit."""
     is_exact: bool = True
 
-    def add(self, matcher: Matcher, page: Page) -> None:
-        self.read += len(page)
-        for facts in _facts(page):
-            if matcher.holds(facts):
-                self.fitting += 1
-                if len(self.examples) < EXAMPLES:
-                    self.examples.append(facts["recipient"]["id"])
-            for asked in matcher.unreadable(facts):
-                self.unreadable[asked] += 1
+    def add(self, matcher: Matcher, facts: Json) -> None:
+        self.read += 1
+        if matcher.holds(facts):
+            self.fitting += 1
+            if len(self.examples) < EXAMPLES:
+                self.examples.append(facts["recipient"]["id"])
+        for asked in matcher.unreadable(facts):
+            self.unreadable[asked] += 1
 
 
 def fitting_after(conn: Connection, condition: list[Json], after: str, most: int) -> Members:
@@ -74,7 +73,8 @@ def count_after(conn: Connection, condition: list[Json], after: str, most_read: 
     """Counts exactly in one stretch of ids. Returns also the last id in it, or None if nothing follows."""
     matcher, count = Matcher(condition, clock.now()), Count()
     for page in _pages(conn, condition, after):
-        count.add(matcher, page)
+        for facts in _facts(page):
+            count.add(matcher, facts)
         if count.read >= most_read:
             return count, page[-1].id
     return count, None
@@ -83,6 +83,11 @@ def count_after(conn: Connection, condition: list[Json], after: str, most_read: 
 def count_exactly(conn: Connection, condition: list[Json]) -> int:
     matcher = Matcher(condition, clock.now())
     return sum(sum(map(matcher.holds, _facts(page))) for page in _pages(conn, condition, ""))
+
+
+def fits_anybody(conn: Connection, condition: list[Json]) -> bool:
+    matcher = Matcher(condition, clock.now())
+    return any(any(map(matcher.holds, _facts(page))) for page in _pages(conn, condition, ""))
 
 
 def estimate(conn: Connection, conditions: Sequence[list[Json]], after: str = "") -> list[Count]:
@@ -97,9 +102,9 @@ def estimate(conn: Connection, conditions: Sequence[list[Json]], after: str = ""
     handle, sampled = "", 0
     while sampled < SAMPLE:
         page = conn.execute(query.where(Recipient.handle > handle).order_by(Recipient.handle).limit(PAGE)).all()
-        later = [each for each in page if each.id > after]
-        for matcher, count in zip(matchers, counts, strict=True):
-            count.add(matcher, later)
+        for facts in _facts([each for each in page if each.id > after]):
+            for matcher, count in zip(matchers, counts, strict=True):
+                count.add(matcher, facts)
         if len(page) < PAGE:
             return counts
         handle, sampled = page[-1].handle, sampled + PAGE
@@ -144,5 +149,5 @@ def _facts(page: Page) -> Iterator[Json]:
     for values in page:
         recipient = dict(zip(names, values, strict=True))
         if "attributes" in recipient:
-            recipient["attributes"] = from_json(recipient["attributes"])
+            recipient["attributes"] = from_json(recipient["attributes"], cache_strings="keys")
         yield {"recipient": recipient}

@@ -4,7 +4,8 @@ from pipeline.base.words import count_of
 from pipeline.recipients.segments import Count
 
 
-def size_words(count: Count, one: str, many: str | None = None) -> str:
+def size_words(count: Count, noun: str | None = None) -> str:
+    size = count_of(count.fitting, noun) if noun else f"{count.fitting:,}"
     if count.is_exact:
-        return count_of(count.fitting, one, many)
-    return f"about {count_of(count.fitting, one, many)}" if count.fitting else "few or none"
+        return size
+    return f"about {size}" if count.fitting else "few or none"

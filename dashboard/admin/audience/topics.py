@@ -53,8 +53,7 @@ class TopicsView(RecordList):
     def add_details(self, conn: Connection, records: list[Topic]) -> None:
         counts = sizes(conn, records)
         for topic in records:
-            count = counts[topic.key]
-            vars(topic)["members"] = count.fitting if count.is_exact else size_words(count, "member")
+            vars(topic)["members"] = size_words(counts[topic.key])
 
     def page_values(self, conn: Connection, records: list[Topic]) -> Json:
         return {"form": TopicForm(url_for(".create"))}

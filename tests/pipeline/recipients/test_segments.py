@@ -107,7 +107,7 @@ def test_somebody_whom_where_left_out_is_explained_to_support_and_erased_from_th
     site.send(key, "p000")
     site.send(key, "p000", "p001", "p002", where=where("n", 1), **{"except": ["p002"]})
     pages = [words(support.page(person_url(f"p00{n}", template=key))) for n in range(3)]
-    assert ["not among those who got “Offer”" in each for each in pages] == [True, False, False]
+    assert ["not in the audience of “Offer”" in each for each in pages] == [True, False, False]
     expected = ("only if n is 1, which does not hold", "They got no message", "A newer one went only to people who")
     assert [each for each in expected if each not in pages[0]] == []
     assert "no record that it was requested" not in pages[0] and "set to go" not in " ".join(pages)

@@ -126,22 +126,27 @@ function Duration({ value, onChange }: { value: string; onChange: (value?: strin
 
 type SeveralProps = { values: Value[]; common: string[]; onChange: (values: Value[]) => void };
 
-function Several({ values, common, onChange }: SeveralProps) {
+/** What is being typed counts as the last value. Making it a chip on blur would move a button from under a click. */
+function Several({ values: withTyped, common, onChange }: SeveralProps) {
   const [isOverLimit, setOverLimit] = useState(false);
-  function add(texts: string[]) {
-    const all = [...new Set([...values, ...texts.map((each) => each.trim().slice(0, LONGEST_TEXT)).filter(Boolean)])];
+  const [typed, setTyped] = useState("");
+  const values = typed.trim() ? withTyped.slice(0, -1) : withTyped;
+  function change(chips: Value[], text: string) {
+    const all = text.trim() ? [...chips, text.trim()] : chips;
     setOverLimit(all.length > MOST_VALUES);
-    if (all.length <= MOST_VALUES) onChange(all);
+    if (all.length > MOST_VALUES) return;
+    setTyped(text);
+    onChange(all);
   }
-  function take(box: HTMLInputElement) {
-    if (box.value) add([box.value]);
-    box.value = "";
+  function add(texts: string[]) {
+    const added = texts.map((each) => each.trim().slice(0, LONGEST_TEXT)).filter(Boolean);
+    change([...new Set([...values, ...added])], "");
   }
   function pasteColumn(event: ClipboardEvent) {
     const lines = event.clipboardData?.getData("text").split(/[\r\n\t]+/) ?? [];
     if (lines.length < 2) return;
     event.preventDefault();
-    add(lines);
+    add([typed, ...lines]);
   }
   return (
     <>
@@ -149,12 +154,14 @@ function Several({ values, common, onChange }: SeveralProps) {
         aria-label="Value"
         placeholder="Type one, press Enter"
         required={!values.length}
-        onBlur={({ currentTarget }) => take(currentTarget)}
+        maxLength={LONGEST_TEXT}
+        value={typed}
+        onInput={({ currentTarget }) => change(values, currentTarget.value)}
         onPaste={pasteColumn}
         onKeyDown={(event) => {
           if (event.key !== "Enter") return;
           event.preventDefault();
-          take(event.currentTarget);
+          add([typed]);
         }}
       />
       {values.length > 0 && (
@@ -165,7 +172,7 @@ function Several({ values, common, onChange }: SeveralProps) {
               key={each}
               class="chip"
               aria-label={`Remove ${each}`}
-              onClick={() => onChange(values.toSpliced(index, 1))}
+              onClick={() => change(values.toSpliced(index, 1), typed)}
             >
               {String(each)} ×
             </button>
@@ -173,7 +180,7 @@ function Several({ values, common, onChange }: SeveralProps) {
         </div>
       )}
       {isOverLimit && <small class="field-error">Nothing was added: a list has at most {MOST_VALUES} values.</small>}
-      <Common values={common.filter((each) => !values.includes(each))} onPick={(each) => add([each])} />
+      <Common values={common.filter((each) => !values.includes(each))} onPick={(each) => add([typed, each])} />
     </>
   );
 }

@@ -18,3 +18,8 @@ function draw(condition: Condition = []) {
 }
 
 draw(JSON.parse(input?.value || "[]") as Condition);
+
+// "Send a broadcast" would go to the saved segment, and not to the one that is counted here.
+let saved = input?.value;
+addEventListener("submit", () => (saved = input?.value));
+addEventListener("beforeunload", (event) => input?.value !== saved && event.preventDefault());
