@@ -3,7 +3,9 @@
 from flask import Flask
 
 from pipeline.base.words import count_of
+from pipeline.intake.local_time import LocalTime
 from pipeline.messages.timelines import PlannedStep, goals_of
+from pipeline.models.events import Event
 from templates_store.conditions.sentences import describe
 from templates_store.documents.document import FollowUp
 
@@ -26,5 +28,11 @@ def step_sentence(step: FollowUp, name: str) -> str:
     return f"{timing(step)}: {name}."
 
 
+def local_time(event: Event) -> str | None:
+    local = LocalTime.of(event)
+    return local and f"{local.time.day} {local.time:%b %Y, %H:%M}"
+
+
 def set_up(app: Flask) -> None:
-    app.jinja_env.globals["timeline_words"] = {"timing": timing, "step_of": PlannedStep.of, "goals_of": goals_of}
+    words = {"timing": timing, "local_time": local_time, "step_of": PlannedStep.of, "goals_of": goals_of}
+    app.jinja_env.globals["timeline_words"] = words

@@ -241,12 +241,17 @@ def cancel_rest(service: Service, event_id: str, actor: str) -> Cancellation:
     return result
 
 
+def unfinished_follow_ups(conn: Connection, event: Event) -> list[str]:
+    """Also those whose messages are made and wait: for a local time, the end of quiet hours or their turn."""
+    return [each.id for each in follow_ups_of(conn, event) if not each.cancelled_at and not _has_finished(conn, each)]
+
+
 def cancel_follow_ups(service: Service, event_id: str, actor: str) -> Cancellation:
-    """Cancels those that are still planned. The broadcast itself goes on."""
+    """Cancels what has not gone of them. The broadcast itself goes on."""
     with service.db.read() as conn:
-        later = follow_ups_of(conn, get_broadcast_event(conn, event_id))
-    if not (planned := [each.id for each in later if not (each.cancelled_at or each.fanned_out_at)]):
-        raise Conflict("No follow-up of this broadcast is still planned.")
+        planned = unfinished_follow_ups(conn, get_broadcast_event(conn, event_id))
+    if not planned:
+        raise Conflict("Every follow-up of this broadcast has gone or is cancelled.")
     result = cancel(service, Event.id.in_(planned))
     with service.db.write() as conn:
         audit.record(conn, actor, Action.BROADCAST_FOLLOW_UPS_CANCELLED, event_id, messages=result.cancelled)
@@ -257,9 +262,13 @@ def _require_unfinished(conn: Connection, event: Event, verb: str) -> None:
     """The page from which somebody acts may have been open for hours."""
     if event.cancelled_at:
         raise Conflict(f"This broadcast has been cancelled, so there is nothing to {verb}.")
-    unfinished = select(Message.id).where(Message.event_id == event.id, Message.status.in_(UNFINISHED))
-    if event.fanned_out_at and not conn.scalar(unfinished.limit(1)):
+    if _has_finished(conn, event):
         raise Conflict(f"This broadcast has finished, so there is nothing to {verb}.")
+
+
+def _has_finished(conn: Connection, event: Event) -> bool:
+    unfinished = select(Message.id).where(Message.event_id == event.id, Message.status.in_(UNFINISHED))
+    return bool(event.fanned_out_at) and not conn.scalar(unfinished.limit(1))
 
 
 def _unfit(document: Document, secret_fields: list[str]) -> str | None:

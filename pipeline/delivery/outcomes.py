@@ -16,7 +16,7 @@ def not_sent(context: RuleContext, verdict: Verdict) -> Json:
         return becomes("failed" if verdict.reason == "expired" else "skipped", verdict.reason, verdict.detail, **values)
     if verdict.until is None:
         return becomes("waiting", verdict.reason, held=True, **values)
-    return becomes("waiting", verdict.reason, **values, **times_from(context, verdict.until))
+    return becomes("waiting", verdict.reason, verdict.detail, **values, **times_from(context, verdict.until))
 
 
 def times_from(context: RuleContext, ready_at: datetime) -> Json:

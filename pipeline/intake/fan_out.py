@@ -199,7 +199,7 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
     watched: Counter[str] = Counter()
     for chunk, messages in zip(chunks, made, strict=True):
         event = chunk.event
-        if messages and not event.broadcast and event.priority != PRIORITIES["critical"]:
+        if messages and not (event.broadcast or event.cancelled_at) and event.priority != PRIORITIES["critical"]:
             watched[event.template_key] += len(messages)
         if not event.cursor:
             deltas.add_event(event.template_key, now, event.brand or DeliveryPlan.fixed_for(event).brand)

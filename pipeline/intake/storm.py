@@ -86,11 +86,16 @@ def _is_fresh(at: datetime | None, lasts: timedelta, now: datetime) -> bool:
 
 
 def _made_lately(conn: Connection, key: str, gauge: _Gauge, now: datetime) -> int:
-    """Counts the messages of this bucket and the one before. Broadcasts are subtracted once the count matters."""
+    """Counts the messages of this bucket and the one before.
+
+    Once the count matters, broadcasts are subtracted, and so are cancelled messages: cancelling a week of scheduled
+    events or follow-ups makes all their messages at once.
+    """
     since = bucket_of(now - BUCKET)
     count = sum(_made_by_bucket(conn, Selection(since, template=key)).values())
     if count < gauge.thresholds.storm_messages:
         return count
+    count -= sum(_made_by_bucket(conn, Selection(since, template=key), "skipped:cancelled").values())
     lately = (Event.broadcast, Event.template_key == key, Event.due_at >= since)
     return max(count - (conn.scalar(select(func.sum(Event.message_count)).where(*lately)) or 0), 0)
 
@@ -98,6 +103,7 @@ def _made_lately(conn: Connection, key: str, gauge: _Gauge, now: datetime) -> in
 def _made_after(conn: Connection, key: str, moment: datetime, most: int) -> int:
     """Counts the messages made after a moment. It reads the rows, since a rollup bucket cannot be split."""
     made = select(Message.id).join(Event, Event.id == Message.event_id).where(~Event.broadcast)
+    made = made.where(Event.cancelled_at.is_(None))
     made = made.where(Message.template_key == key, Message.dated_at > moment, Message.created_at > moment)
     return conn.scalar(select(func.count()).select_from(made.limit(most).subquery())) or 0
 
@@ -116,9 +122,9 @@ def busiest_ten_minutes(conn: Connection, key: str, now: datetime) -> int | None
     return max((count + made.get(at + BUCKET, 0) for at, count in made.items()), default=0)
 
 
-def _made_by_bucket(conn: Connection, selection: Selection) -> dict[datetime, int]:
+def _made_by_bucket(conn: Connection, selection: Selection, measure: str = "created") -> dict[datetime, int]:
     table = counters(selection)
-    made = select(table.c.bucket, func.sum(table.c["count"])).where(table.c.measure == "created")
+    made = select(table.c.bucket, func.sum(table.c["count"])).where(table.c.measure == measure)
     return {bucket: int(count) for bucket, count in conn.execute(made.group_by(table.c.bucket))}
 
 

@@ -71,7 +71,9 @@ class RuleContext:
     engagement: frozenset[str] = frozenset()
     """For a follow-up: which of `opened`, `clicked` and `read` they did with the first event's messages."""
     follows_cancelled: bool = False
-    """For a follow-up: all of the first event's messages to them were cancelled or discarded."""
+    """For a follow-up: the first event sent them nothing, because it was cancelled or discarded."""
+    follows_held: bool = False
+    """For a follow-up: the first event has sent them nothing yet, because a pause or the storm brake holds it."""
     is_duplicate: bool = False
     """Its broadcast has already gone to this address."""
     awaits_twin: bool = False

@@ -32,6 +32,7 @@ class Verdict(NamedTuple):
 
 SEND = Verdict("send")
 TIME_TO_DECIDE = timedelta(minutes=1)
+ASK_AFTER_FIRST_MESSAGE = timedelta(minutes=5)
 
 
 Rule = Callable[[RuleContext, datetime], Verdict | None]
@@ -135,6 +136,13 @@ def duplicate(context: RuleContext, now: datetime) -> Verdict | None:
     if context.is_duplicate:
         return Verdict("skip", "duplicate")
     return Verdict("wait", "queued", now + timedelta(seconds=1)) if context.awaits_twin else None
+
+
+def awaits_first_message(context: RuleContext, now: datetime) -> Verdict | None:
+    """A follow-up must not overtake a message that on-call is holding, and may yet discard."""
+    if not context.follows_held:
+        return None
+    return Verdict("wait", "queued", now + ASK_AFTER_FIRST_MESSAGE, "The message that it follows is on hold.")
 
 
 def awaits_better_version(context: RuleContext, now: datetime) -> Verdict | None:
@@ -247,7 +255,7 @@ FOR_MEMBERS: tuple[Rule, ...] = (
     duplicate,
 )
 """What each member of a digest must still pass when the digest closes."""
-RULES: tuple[Rule, ...] = (*FOR_MEMBERS, awaits_better_version, storm, digest, quiet_hours, cap)
+RULES: tuple[Rule, ...] = (*FOR_MEMBERS, awaits_first_message, awaits_better_version, storm, digest, quiet_hours, cap)
 
 
 def decide(context: RuleContext, now: datetime, rules: Iterable[Rule] = RULES) -> Verdict:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import aliased
 
 from pipeline.messages.timelines import goal_that_stops, goals_of
 from pipeline.models.messages import Message
+from pipeline.models.status import ON_ITS_WAY
 from pipeline.recipients.goals import find_reached
 from pipeline.rules.context import RuleContext
 from templates_store.base.orm import among
@@ -17,7 +18,9 @@ _FIRST_MESSAGES = (
     select(
         Message.event_id,
         Message.recipient_id,
+        Message.status,
         Message.reason,
+        _Digest.reason.label("digest_reason"),
         *(
             func.coalesce(getattr(Message, name), getattr(_Digest, name)).label(name)
             for name in ("opened_at", "clicked_at", "read_at")
@@ -44,13 +47,18 @@ def add_timeline_facts(conn: Connection, contexts: Sequence[RuleContext]) -> Non
 
 def _add_first_messages(conn: Connection, following: dict[tuple[str | None, str | None], list[RuleContext]]) -> None:
     wanted = {"events": {event for event, _ in following}, "recipients": {recipient for _, recipient in following}}
-    done, reasons = defaultdict[tuple[str, str], set[str]](set), defaultdict[tuple[str, str], set[str | None]](set)
+    done, statuses, reasons = (defaultdict[tuple[str, str], set[str]](set) for _ in range(3))
     for first in conn.execute(_FIRST_MESSAGES, wanted):
         # Whoever clicked has opened it, although their mail program may have loaded no images.
         marks = {"opened": first.opened_at or first.clicked_at, "clicked": first.clicked_at, "read": first.read_at}
-        done[first.event_id, first.recipient_id].update(name for name, at in marks.items() if at)
-        reasons[first.event_id, first.recipient_id].add(first.reason)
+        pair = first.event_id, first.recipient_id
+        done[pair].update(name for name, at in marks.items() if at)
+        statuses[pair].add(first.status)
+        reasons[pair].update(filter(None, (first.reason, first.digest_reason)))
     for pair in done:
+        # A channel on which they could not be reached anyway says nothing about the others.
+        none_went = statuses[pair].isdisjoint(ON_ITS_WAY)
         for context in following.get(pair, ()):
             context.engagement = frozenset(done[pair])
-            context.follows_cancelled = reasons[pair] == {"cancelled"}
+            context.follows_cancelled = none_went and "waiting" not in statuses[pair] and "cancelled" in reasons[pair]
+            context.follows_held = none_went and not reasons[pair].isdisjoint(("paused", "storm"))

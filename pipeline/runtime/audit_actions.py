@@ -107,6 +107,12 @@ class Action(Enum):
     TEMPLATE_CREATED = "created the template {subject}", About.TEMPLATE
     TEMPLATE_ARCHIVED = "archived the template {subject}", About.TEMPLATE
     TEMPLATE_RESTORED = "restored the template {subject}", About.TEMPLATE
+    FOLLOW_UP_STEP_STOPPED = (
+        "stopped a follow-up of {subject}",
+        About.TEMPLATE,
+        "Sends: {follow_up}",
+        "Events: {events}",
+    )
     TEMPLATE_TESTED = "sent a test of {subject}", About.TEMPLATE, "To {to}", "Channel: {channel}"
     TEST_CODE_SENT = "asked for a code to receive tests", About.NOTHING, "Channel: {channel}"
     TEST_DESTINATION_VERIFIED = "verified a destination for tests", About.NOTHING, "Channel: {channel}"

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pipeline.authoring.timelines import planned_steps
 from pipeline.broadcasts import audience
 from pipeline.delivery import circuits, claim, rejudging, sweeps
 from pipeline.delivery.in_app import deliver_due
@@ -35,6 +36,7 @@ QUEUE_JOBS = [
     task_job(replay.REPLAYING, replay.run_replay),
     task_job(CLEARING, held.clear),
     task_job(audience.COUNTING, audience.run_counting),
+    task_job(planned_steps.STOPPING, planned_steps.stop_step),
 ]
 PERIODIC_JOBS = [
     PeriodicJob("check_for_alerts", partial(run_on_monitor, AlertMonitor.check), PAUSE_SECONDS),

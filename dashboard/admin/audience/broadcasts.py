@@ -178,6 +178,7 @@ class BroadcastsView(Screen):
                 base_of=base_of,
                 is_unmeasured=is_unmeasured,
                 follow_ups=follow_ups_of(conn, event),
+                unfinished_follow_ups=sending.unfinished_follow_ups(conn, event),
                 has_begun=sending.has_begun(event),
                 content=parts_of(data, values_of(data)),
                 values=values_of(data),

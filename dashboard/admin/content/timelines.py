@@ -1,9 +1,10 @@
-"""The JSON endpoints of the editor's Follow-ups tab."""
+"""The JSON endpoints of the editor's Follow-ups tab, and the page of what is still planned."""
 
 from collections import Counter
 from datetime import datetime, timedelta
 
-from flask import url_for
+from flask import flash, url_for
+from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from pydantic import BaseModel, Field
 
@@ -11,10 +12,11 @@ from dashboard.admin.content.editing.calls import for_editors, json_body
 from dashboard.admin.screen import Screen
 from dashboard.admin.timeline_words import after_words
 from dashboard.web import wording
-from dashboard.web.context import service
+from dashboard.web.context import actor, member, service
 from pipeline.authoring.timelines.funnel import Step, StepCounts, funnel_of, live_steps
 from pipeline.authoring.timelines.links import parents_of
 from pipeline.authoring.timelines.notes import timeline_warnings
+from pipeline.authoring.timelines.planned_steps import planned_steps, start_stopping
 from pipeline.authoring.timelines.trial import Scenario, Trial, TrialMessage
 from pipeline.base import clock
 from pipeline.models.status import State
@@ -23,7 +25,7 @@ from templates_store.base.errors import NotFound
 from templates_store.base.models import Template
 from templates_store.base.orm import Json
 from templates_store.documents.document import parse_document
-from templates_store.store.drafts import list_templates, template_names
+from templates_store.store.drafts import get_template, list_templates, template_names
 
 GOT = ("sent", "delivered", "digested")
 
@@ -51,6 +53,21 @@ class TimelinesView(Screen):
         with service().db.read() as conn:
             templates = [_choice(each) for each in list_templates(conn)]
             return {"templates": templates, "goals": reported_names(conn), "parents": parents_of(conn, key)}
+
+    @expose("/<key>/planned")
+    @for_editors
+    def planned(self, key: str) -> str:
+        with service().db.read() as conn:
+            get_template(conn, key)
+            steps, names = planned_steps(conn, service(), key), template_names(conn)
+        return self.render("admin/planned_steps.html", key=key, steps=steps, names=names)
+
+    @expose("/<key>/planned/<step_id>/stop", methods=["POST"])
+    @for_editors
+    def stop_step(self, key: str, step_id: str) -> ResponseReturnValue:
+        start_stopping(service(), key, step_id, actor(), as_admin=member().is_admin)
+        flash("The step is being stopped. It leaves this list once that is done.", "good")
+        return self.go(".planned", key=key)
 
     @expose("/<key>/trial", methods=["POST"])
     @for_editors

@@ -36,7 +36,7 @@ def require_unused(conn: Connection, key: str) -> None:
     if last := conn.scalar(planned.order_by(Event.send_at.desc()).limit(1)):
         raise Conflict(
             f"“{names[key]}” is still planned as a follow-up, for the last time on {last.day} {last:%B %Y} (UTC). "
-            "Archive it after that."
+            "Archive it after that, or stop it from the Follow-ups tab or the broadcast that planned it."
         )
 
 

@@ -22,7 +22,10 @@ def timeline_warnings(conn: Connection, service: Service, document: Document, li
     ]
     texts += _unreported(conn, document.goal)
     if live and (live.follow_ups or live.goal) and (live.follow_ups, live.goal) != (document.follow_ups, document.goal):
-        texts.append("the new timeline is for new events. People who are in it already go on by the old one")
+        texts.append(
+            "the new timeline is for new events. People who are in it already go on by the old one, "
+            "whose steps you can stop from the Follow-ups tab after publishing"
+        )
     return [Problem(text, field=FIELD) for text in texts]
 
 

@@ -46,7 +46,7 @@ SENT_EMPTY = {
     *("messages.resend", "messages.send_now", "people.confirm_merge", "suppressions.lift_together"),
     *("health_page.send_code", "health_page.enter_code", "health_page.remove_destination"),
     *("experiments.keep", "review.try_first"),
-    *("people.stop_follow_ups", "broadcasts.cancel_follow_ups"),
+    *("people.stop_follow_ups", "broadcasts.cancel_follow_ups", "timelines.stop_step"),
     *("review.ask", "review.decline", "review.fix", "review.publish", "translations.preview", "translations.upload"),
 }
 """The walk may not come to a page on which these can succeed. It still proves their redirect and their repeat."""

@@ -67,6 +67,8 @@ def test_cancelling_covers_follow_ups_and_counts_their_messages(site, clock):
     assert site.ok("POST", "/cancellations", {"cancel_key": "trial"}) == {"cancelled": 2, "too_late": 4}
     pass_days(site, clock, 1)
     assert [site.counts(each) for each in follow_ups(site, begun)] == [{"sent": 2}, {"skipped": 2}]
+    page = site.staff("support").page(f"/admin/events/{begun}")
+    assert page.count("for 2 people. Anything that had not gone was cancelled") == 1
     assert [site.counts(each) for each in follow_ups(site, alone)] == [{"skipped": 1}, {"sent": 1}]
 
 
@@ -138,3 +140,32 @@ def test_three_follow_ups_cost_a_call_one_more_statement(site):
     without = len(statements)
     site.post(key, eva)
     assert len(statements) - without == without + 1
+
+
+def test_a_follow_up_shares_its_first_messages_hold_discard_and_mute(site, sendgrid, clock):
+    # Nobody has a phone, so the SMS is skipped before the pause is asked.
+    both = email("First") | {"sms": {"body": "First"}}
+    (key, later), (other, _) = timeline(site, {"after": "1h"}, english=both), timeline(site, {"after": "1h"})
+    eva, jan, ota = someone(), someone(), someone()
+    site.ok("POST", "/topics/thread/members", {"recipients": [jan, ota]})
+    for each in (key, other):
+        site.ok("PUT", f"/pauses/template:{each}")
+    (discarded,), (released,) = (
+        follow_ups(site, each) for each in (site.send(key, eva), send(site, other, topic="thread"))
+    )
+    site.ok("PATCH", f"/recipients/{ota['id']}/preferences", {"muted": {"thread": True}})
+    pass_days(site, clock, 0.1)
+    assert sendgrid.mails == [] and outcomes(site, released) == {jan["id"]: "queued", ota["id"]: "muted"}
+    oncall = site.staff("oncall")
+    oncall.submit("/admin/pauses/discard", scope=f"template:{key}", then_resume="on")
+    site.ok("DELETE", f"/pauses/template:{other}")
+    site.work()
+    pass_days(site, clock, 0.01)
+    assert (outcomes(site, discarded), outcomes(site, released)[jan["id"]]) == ({eva["id"]: "cancelled"}, "sent")
+
+    (planned,) = follow_ups(site, send(site, key, jan))
+    site.ok("PUT", f"/pauses/template:{later}")
+    oncall.submit("/admin/pauses/discard", scope=f"template:{later}", then_resume="on", not_yet_due="on")
+    site.drain("clear_held")
+    pass_days(site, clock, 0.1)
+    assert outcomes(site, planned) == {jan["id"]: "cancelled"}

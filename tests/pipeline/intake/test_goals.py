@@ -1,8 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
 from sqlalchemy import select
 
+from pipeline.authoring.timelines.funnel import funnel_of
+from pipeline.base.clock import now
 from pipeline.intake import goals
 from pipeline.models.goals import ReachedGoal
 from tests.caller import someone
@@ -85,3 +89,27 @@ def test_a_goal_outlives_a_merge_and_the_retention_while_it_stops_anything(open_
     pass_days(site, clock, 3)
     with site.db.read() as conn:
         assert conn.execute(select(ReachedGoal)).all() == []
+
+
+@pytest.mark.both_databases
+def test_two_reports_at_once_count_as_one(site, monkeypatch):
+    keys, eva = timeline(site, {"after": "3d"}, goal="paid"), someone()
+    send(site, keys[0], eva)
+    settle, first_arguments = goals._settle, []
+    with monkeypatch.context() as patch:
+        # Both are in force before either has counted.
+        patch.setattr(goals, "_settle", lambda conn, *arguments: first_arguments.append(arguments) or 0)
+        report(site, eva), report(site, eva)
+    together = Barrier(2, timeout=30)
+
+    def finish(arguments):
+        together.wait()
+        with site.db.write() as conn:
+            return settle(conn, *arguments)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(finish, first_arguments)) == [0, 1]
+    assert (report(site, eva), converted(site, *keys)) == (0, [1, 0])
+    with site.db.read() as conn:
+        live = site.service.versions.live(conn, keys[0]).document
+        assert funnel_of(conn, keys[0], live, now() - timedelta(days=1)).reached_goal == 1

@@ -164,3 +164,12 @@ def test_ordinary_traffic_costs_no_query(site):
         for _ in range(100):
             storm.watch(conn, {key: 5}, now)
     assert statements == []
+
+
+def test_cancelling_what_was_planned_is_no_storm(site, clock):
+    key = with_history(site)
+    planned = site.post(key, *crowd(25), send_at="2999-01-01T00:00:00Z")
+    site.ok("POST", "/cancellations", {"event": planned})
+    site.drain("fan_out")
+    clock.shift(storm.COUNT_LASTS)
+    assert site.counts(site.send(key, someone())) == {"sent": 1} and braked(site) == []

@@ -160,7 +160,7 @@ def _urls(template: Template) -> Json:
         "push_script": url_for("scripts.script", name="push.js"),
         "push_worker": url_for("scripts.script", name="push-worker.js"),
         "translate": url_for("translations.translate", key=key),
-        "timeline": {name: url_for(f"timelines.{name}", key=key) for name in ("choices", "trial", "funnel")},
+        "timeline": {name: url_for(f"timelines.{name}", key=key) for name in ("choices", "trial", "funnel", "planned")},
         "review": url_for("review.show", key=key),
         "history": url_for("history.show", key=key) if template.live_version else None,
         "numbers": url_for("admin.index", template=key) if template.live_version else None,

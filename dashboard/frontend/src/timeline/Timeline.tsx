@@ -15,7 +15,7 @@ type Choices = { templates: TemplateChoice[]; goals: string[]; parents: string[]
 const page = boot as {
   key: string;
   always_secret: string[];
-  urls: { history: string | null; timeline: { choices: string; trial: string; funnel: string } };
+  urls: { history: string | null; timeline: { choices: string; trial: string; funnel: string; planned: string } };
 };
 const urls = page.urls.timeline;
 
@@ -50,6 +50,11 @@ export function Timeline({ draft, locale }: { draft: Draft; locale: string }) {
           </p>
         )}
         <Steps draft={draft} ownName={ownName} templates={templates} goals={choices.body.goals} />
+        {page.urls.history && (
+          <p class="muted small">
+            A change applies to new events. <a href={urls.planned}>See or stop what is already planned</a>.
+          </p>
+        )}
         {trial?.ok &&
           trial.body.warnings.map((text) => (
             <p class="notice warn" key={text}>

@@ -43,6 +43,9 @@ def test_a_broadcasts_follow_ups_obey_the_rules_for_broadcasts(site, sendgrid, c
     assert sorted(reason or status for status, reason in site.states(first)) == ["duplicate", "opted_out", "sent"]
 
     assert f"After 9 days: {offer}" in " ".join(unescape(editor.page(page)).replace("<strong>", "").split())
-    assert "Stopped 3 messages" in editor.fill(page, "/cancel-follow-ups").text
+    # Its messages are made, and can still be stopped for as long as they wait.
+    clock.shift(timedelta(days=8))
+    site.drain("fan_out")
+    assert "Stopped 3 messages" in site.staff("editor").fill(page, "/cancel-follow-ups").text
     site.work()
     assert site.counts(second) == {"skipped": 3}

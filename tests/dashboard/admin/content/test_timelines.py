@@ -1,10 +1,14 @@
 """The editor's side of follow-ups: trying a timeline, its funnel, and what publishing and archiving refuse."""
 
+from datetime import timedelta
 from html import unescape
 
+import pytest
+
+from pipeline.authoring.timelines import planned_steps
 from tests.caller import email, someone
 from tests.editor import Editor
-from tests.pipeline.intake.timelines import pass_days, report, send, timeline
+from tests.pipeline.intake.timelines import follow_ups, outcomes, pass_days, report, send, timeline
 
 FREE = [{"field": "recipient.attributes.plan", "op": "is", "value": "free"}]
 
@@ -83,3 +87,41 @@ def test_a_follow_up_in_use_cannot_be_archived(site, clock):
     editor = site.staff("editor")
     assert "is archived." in shelve(later, "archive")
     assert "Restore it first" in shelve(key, "restore")
+
+
+@pytest.mark.both_databases
+def test_an_editor_stops_a_step_that_has_left_the_timeline(site, clock, monkeypatch):
+    monkeypatch.setattr(planned_steps, "AT_ONCE", 2)
+    key, tips, offer, dunning = timeline(site, {"after": "1d"}, {"after": "1d", "if": FREE}, {"after": "1d"})
+    site.template(email("Later"), dunning, mandatory=True)
+    eva, wrong = someone(attributes={"plan": "free"}), {"template": offer, "after": "1d", "if": FREE}
+    events = [site.post(key, eva) for _ in range(3)] + [site.post(site.template(follow_ups=[wrong]), eva)]
+    site.template(key=key, follow_ups=[{"template": tips, "after": "24h"}, {"template": offer, "after": "1d"}])
+    events.append(send(site, key, eva))
+    with site.db.read() as conn:
+        steps = {
+            (each.step.template, each.events): each for each in planned_steps.planned_steps(conn, site.service, key)
+        }
+    assert {place: each.is_live for place, each in steps.items()} == {
+        (tips, 4): True,
+        (offer, 3): False,
+        (offer, 1): True,
+        (dunning, 3): False,
+    }
+    editor, page = site.staff("editor"), f"/admin/timelines/{key}/planned"
+    assert editor.page(page).count("Stop it…") == 1
+
+    def stop(*place):
+        return editor.submit(f"{page}/{steps[place].id}/stop").text
+
+    assert "on the live timeline. Take it off" in stop(tips, 4) and "Only an admin can stop a" in stop(dunning, 3)
+    assert "Being stopped." in stop(offer, 3) and "already being stopped" in stop(offer, 3)
+    for _ in range(2):
+        site.drain(planned_steps.STOPPING), site.drain("fan_out")
+        clock.shift(timedelta(seconds=2))
+    pass_days(site, clock, 1)
+    assert [[outcomes(site, later)[eva["id"]] for later in follow_ups(site, each)] for each in events] == [
+        *[["sent", "cancelled", "sent"]] * 3,
+        ["sent"],
+        ["sent", "sent"],
+    ]
