@@ -1,5 +1,6 @@
 """The routes under `/templates/<key>/experiment`."""
 
+from collections import Counter
 from datetime import datetime
 
 from apiflask import APIBlueprint
@@ -13,7 +14,7 @@ from pipeline.authoring.experiments.results import comparisons
 from pipeline.authoring.experiments.verdict import VerdictKind, judge
 from pipeline.messages.rollups import Selection, totals
 from templates_store.store.drafts import get_template
-from templates_store.store.experiments import SIDES, Outcome, Side, State, cohort_of, get_experiment, state_of
+from templates_store.store.experiments import SIDES, Outcome, Side, State, cohorts_on, get_experiment, state_of
 
 api = APIBlueprint("experiments_api", __name__, tag="Templates")
 
@@ -65,13 +66,14 @@ def _latest(key: str) -> ExperimentOut:
     with service().db.read() as conn:
         experiment = get_experiment(conn, get_template(conn, key).key)
         document = service().versions.renderer(conn, key, experiment.number).document
-        old, new = (
-            Stats.of(totals(conn, Selection(template=key, cohort=cohort_of(experiment.number, side)))) for side in SIDES
-        )
+        counts = {side: Counter[str]() for side in SIDES}
+        for side in SIDES:
+            for cohort in cohorts_on(experiment.number, side):
+                counts[side].update(totals(conn, Selection(template=key, cohort=cohort)))
     return ExperimentOut(
         state=state_of(experiment),
-        old=ExperimentSide(version=experiment.old_version, **dict(old)),
-        new=ExperimentSide(version=experiment.new_version, **dict(new)),
+        old=ExperimentSide(version=experiment.old_version, **dict(Stats.of(counts["old"]))),
+        new=ExperimentSide(version=experiment.new_version, **dict(Stats.of(counts["new"]))),
         verdict=judge(comparisons(experiment.results, document)).kind,
         **{name: getattr(experiment, name) for name in ("share", "outcome", "started_at", "ended_at")},
     )

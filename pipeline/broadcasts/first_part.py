@@ -5,6 +5,7 @@ A sending rule makes the rest wait, and the workers' look at the experiment make
 
 from sqlalchemy import Connection, select
 
+from pipeline.base import clock
 from pipeline.models.events import Event
 from templates_store.base.durations import parse_duration
 from templates_store.base.errors import Conflict, Invalid
@@ -41,7 +42,7 @@ def let_decide(conn: Connection, checked: LiveTemplate, event_id: str, wait: str
     split = Split.read(get_template(conn, checked.key, lock=True).split)
     if not split or split != checked.split:
         raise Conflict("The template's experiment has just changed. Review the broadcast again.")
-    change_experiment(conn, checked.key, split.number, broadcast=event_id, wait=wait)
+    change_experiment(conn, checked.key, split.number, broadcast=event_id, wait=wait, due_at=clock.now())
 
 
 def decided_by(conn: Connection, event: Event) -> Experiment | None:

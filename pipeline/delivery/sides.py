@@ -12,12 +12,12 @@ from pipeline.rules.context import RuleContext
 from pipeline.runtime.service import Service
 from templates_store.base.orm import Json
 from templates_store.rendering.renderer import Renderer
-from templates_store.store.experiments import Side, Split, cohort_of
+from templates_store.store.experiments import Group, Split, cohort_of
 from templates_store.store.versions import LiveTemplate
 
 
 def assign_sides(conn: Connection, service: Service, going: Sequence[RuleContext]) -> None:
-    known: dict[tuple[str, str], dict[Side, LiveTemplate]] = {}
+    known: dict[tuple[str, str], dict[Group, LiveTemplate]] = {}
     for context in going:
         if not ((split := context.live.split) and context.recipient):
             continue
@@ -29,14 +29,15 @@ def assign_sides(conn: Connection, service: Service, going: Sequence[RuleContext
             has_own_content(each.renderer, context.message.channel, context.recipient.locale, digest)
             for each in sides.values()
         ):
-            context.live = sides[split.side_of(context.recipient.id)]
+            context.live = sides[split.group_of(context.recipient.id)]
 
 
-def _sides(conn: Connection, service: Service, live: LiveTemplate, split: Split) -> dict[Side, LiveTemplate]:
+def _sides(conn: Connection, service: Service, live: LiveTemplate, split: Split) -> dict[Group, LiveTemplate]:
     renderer = service.versions.renderer(conn, live.key, split.new_version).wearing(live.worn.brand)
     new = replace(live, number=split.new_version, renderer=renderer, fallback=replace(live, split=None))
     return {
         "old": replace(live, cohort=cohort_of(split.number, "old")),
+        "rest": replace(live, cohort=cohort_of(split.number, "rest")),
         "new": replace(new, cohort=cohort_of(split.number, "new")),
     }
 

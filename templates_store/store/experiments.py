@@ -16,6 +16,9 @@ from templates_store.base.orm import Json, row, rows
 MOST_SHARE = 50
 Side = Literal["old", "new"]
 SIDES: tuple[Side, Side] = ("old", "new")
+Group = Literal[Side, "rest"]
+"""Of the old side, `old` is as many people as the new side has, and `rest` is the others."""
+SIDE_OF: dict[Group, Side] = {"old": "old", "rest": "old", "new": "new"}
 Harm = Literal["bounced", "complained", "unsubscribed"]
 Outcome = Literal["kept_new", "kept_old", "replaced", "archived", "render_error", Harm]
 STOPS: tuple[Outcome, ...] = ("render_error", "bounced", "complained", "unsubscribed")
@@ -38,20 +41,25 @@ class Split(NamedTuple):
         return cls(**stored) if stored else None
 
     def side_of(self, recipient_id: str) -> Side:
-        return "new" if self._percentile(recipient_id) < self.share else "old"
+        return SIDE_OF[self.group_of(recipient_id)]
 
     def goes_first(self, recipient_id: str) -> bool:
         """Whether they are in a broadcast's first part: the new side, and as many of the old."""
-        return self._percentile(recipient_id) < 2 * self.share
+        return self.group_of(recipient_id) != "rest"
 
-    def _percentile(self, recipient_id: str) -> int:
+    def group_of(self, recipient_id: str) -> Group:
         digest = blake2b(f"{self.template_key} {self.number} {recipient_id}".encode(), digest_size=8).digest()
-        return int.from_bytes(digest) % 100
+        percentile = int.from_bytes(digest) % 100
+        return "new" if percentile < self.share else "old" if percentile < 2 * self.share else "rest"
 
 
-def cohort_of(number: int, side: Side) -> str:
+def cohort_of(number: int, group: Group) -> str:
     """What messages and their counts carry, to tell an experiment's traffic from the rest of a version's."""
-    return f"{number}:{side}"
+    return f"{number}:{group}"
+
+
+def cohorts_on(number: int, side: Side) -> list[str]:
+    return [cohort_of(number, group) for group, its_side in SIDE_OF.items() if its_side == side]
 
 
 def state_of(experiment: Experiment) -> State:

@@ -10,8 +10,9 @@ from flask.typing import ResponseReturnValue
 from flask_admin import expose
 
 from dashboard.admin.brand_names import brand_names
-from dashboard.admin.content.reviewing.comparison import DIGEST_COUNT, Side, compare
+from dashboard.admin.content.reviewing.comparison import DIGEST_COUNT, Side, changes, compare
 from dashboard.admin.content.reviewing.pages import flash_published, render_under, source_of
+from dashboard.admin.content.reviewing.words import shared_texts
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
@@ -21,6 +22,7 @@ from dashboard.web.headers import sandboxed
 from pipeline.authoring.publishing import releases
 from pipeline.authoring.publishing.candidates import Candidate, Source, renderer_of
 from pipeline.authoring.publishing.experiment_rule import cannot_try
+from pipeline.authoring.publishing.experiments import NewSide, fingerprint_of
 from pipeline.authoring.timelines.notes import timeline_warnings
 from pipeline.broadcasts.report import unfinished_broadcasts
 from templates_store.base.errors import BrokenTemplate, Invalid
@@ -212,7 +214,11 @@ def _context(candidate: Candidate) -> Json:
     with service().db.read() as conn:
         asked = find_request(conn, candidate.key, str(candidate.source))
         template, live = get_template(conn, candidate.key), candidate.live.document if candidate.live else None
+        new_side = NewSide.refreshed_with(conn, candidate)
         found: Json = {
+            "new_side": new_side,
+            "seen": fingerprint_of(candidate, new_side),
+            "is_live_already": candidate.is_live_already and not new_side,
             "template": template,
             "asked": asked,
             "cannot_try": cannot_try(template, live, candidate.document),
@@ -220,4 +226,8 @@ def _context(candidate: Candidate) -> Json:
         broadcasts = unfinished_broadcasts(conn, candidate.key)
         live = candidate.live.document if candidate.live else None
         found["timeline_warnings"] = timeline_warnings(conn, service(), candidate.document, live)
+    if new_side and new_side.live and new_side.compiled:
+        found["new_side_changes"] = changes(
+            *(shared_texts(each.shared) for each in (new_side.live.compiled, new_side.compiled))
+        )
     return found | {"candidate": candidate, "broadcasts": broadcasts, "form": _form(candidate.key)}

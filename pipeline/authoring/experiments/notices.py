@@ -9,11 +9,12 @@ from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.providers.protocol import OutboundMessage
 from pipeline.runtime.service import Service
-from pipeline.runtime.staff_mail import send_staff_mail
+from pipeline.runtime.staff_mail import NOT_NOW, offer_staff_mail
 from templates_store.base.models import Experiment
 from templates_store.store.drafts import get_template
 from templates_store.store.experiments import get_experiment, state_of
 
+TRIED_FOR = timedelta(days=1)
 FAILED_CHECKS = "checks"
 """The `detail` of an experiment whose broadcast would have kept the new version."""
 _ENDINGS = {
@@ -48,15 +49,15 @@ def ending(experiment: Experiment) -> str:
 def send_notice(service: Service, key: str, number: int) -> None:
     """Sends it at most once, to whoever started it, or if that was a key, to the draft's last editor.
 
-    The dashboard shows the same, so a mail that no provider takes is not tried again.
+    A mail that the providers put off stays owed, for `TRIED_FOR` after the end.
     """
     with service.db.read() as conn:
         experiment, template = get_experiment(conn, key, number), get_template(conn, key)
-    if not experiment.owes_notice:
+    if not (experiment.owes_notice and experiment.ended_at):
         return
+    notice = update(Experiment).filter_by(template_key=key, number=number)
     with service.db.write() as conn:
-        owed = update(Experiment).filter_by(template_key=key, number=number, owes_notice=True)
-        is_ours = conn.execute(owed.values(owes_notice=False)).rowcount
+        is_ours = conn.execute(notice.filter_by(owes_notice=True).values(owes_notice=False)).rowcount
     editors = [each for each in (experiment.started_by, template.edited_by) if "@" in each and " " not in each]
     if not (is_ours and editors):
         return
@@ -68,4 +69,7 @@ def send_notice(service: Service, key: str, number: int) -> None:
         "html": str(Markup('<p>{}</p><p><a href="{}">See the results</a></p>').format(words, url)),
     }
     expires_at = clock.now() + timedelta(days=1)
-    send_staff_mail(service, OutboundMessage(new_id("mail"), "email", editors[0], fields, expires_at, mandatory=True))
+    mail = OutboundMessage(new_id("mail"), "email", editors[0], fields, expires_at, mandatory=True)
+    if offer_staff_mail(service, mail) in NOT_NOW and clock.now() < experiment.ended_at + TRIED_FOR:
+        with service.db.write() as conn:
+            conn.execute(notice.values(owes_notice=True))

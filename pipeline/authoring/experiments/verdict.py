@@ -12,6 +12,8 @@ HARMS: tuple[Harm, ...] = get_args(Harm)
 ERROR = 0.05 / (2 * (len(GAINS) + len(HARMS)))
 """Every measure is tested in both directions, and all those tests share one chance of 5% of being wrong."""
 SMALL_DIFFERENCE = 1.1
+MARGIN = 2
+"""With just enough people for a difference, chance hides it in half the runs. With twice as many, it seldom does."""
 VerdictKind = Literal["better", "worse", "mixed", "alike", "too_early"]
 
 
@@ -61,7 +63,8 @@ def _usable(measured: Mapping[str, Comparison]) -> dict[str, Comparison]:
 
 
 def _growth(comparison: Comparison) -> float:
-    """For the difference as it stands, or for a small one if it is less than that."""
+    """Until the difference as it stands is clear, or a small one would probably be, whichever comes first."""
     lower, higher = sorted(comparison, key=lambda rate: rate.value)
-    at_least = lower.value * SMALL_DIFFERENCE * higher.people
-    return growth_needed(Rate(max(higher.hits, at_least), higher.people), lower, ERROR)
+    a_little_higher = Rate(lower.value * SMALL_DIFFERENCE * higher.people, higher.people)
+    with_margin = (Rate(each.hits / MARGIN, each.people / MARGIN) for each in (a_little_higher, lower))
+    return min(growth_needed(higher, lower, ERROR), growth_needed(next(with_margin), next(with_margin), ERROR))

@@ -34,6 +34,11 @@ def start_experiment(
     return number
 
 
+def fingerprint_of(candidate: Candidate, new_side: Candidate | None) -> str:
+    """Of all that a review shows."""
+    return f"{candidate.fingerprint}-{new_side.fingerprint}" if new_side else candidate.fingerprint
+
+
 class NewSide(Candidate):
     """The refresh of an experiment's new version. That version stands in for the live one in the checks."""
 
@@ -45,6 +50,12 @@ class NewSide(Candidate):
         document = parse_document(get_version(conn, key, split.new_version).document)
         as_if_live = template.with_values({"live_version": split.new_version})
         return cls(conn, key, as_if_live, "refresh", document, shared or load_shared(conn))
+
+    @classmethod
+    def refreshed_with(cls, conn: Connection, candidate: Candidate) -> Self | None:
+        """The new side that publishing this candidate would change too."""
+        found = cls.find(conn, candidate.key) if candidate.source == "refresh" else None
+        return None if found and found.is_live_already else found
 
     def make_live(self, conn: Connection, actor: str, note: str, *, as_admin: bool, force: bool = False) -> int:
         self.require_passing(force)

@@ -1,7 +1,7 @@
 """Saves, publishes and rolls back one template, and handles requests for an admin's approval."""
 
 from pipeline.authoring.publishing.candidates import Candidate, Source
-from pipeline.authoring.publishing.experiments import NewSide, start_experiment
+from pipeline.authoring.publishing.experiments import NewSide, fingerprint_of, start_experiment
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from pipeline.runtime.service import Service
@@ -43,8 +43,8 @@ def publish(
         raise Forbidden("Only an admin can publish past the checks.")
     with service.db.read() as conn:
         candidate = Candidate.of(conn, key, source)
-        new_side = NewSide.find(conn, key) if source == "refresh" else None
-    if seen not in (None, candidate.fingerprint):
+        new_side = NewSide.refreshed_with(conn, candidate)
+    if seen not in (None, fingerprint_of(candidate, new_side)):
         raise Conflict("Something changed after you opened the review. Look at it again before you publish.")
     if isinstance(source, int):
         note = f"Back to version {source}. {note}".strip()
@@ -96,7 +96,8 @@ def fix_draft(service: Service, key: str, fix: str, actor: str) -> None:
 
 def ask_admin(service: Service, key: str, source: Pending, actor: str, note: str) -> None:
     with service.db.read() as conn:
-        if Candidate.of(conn, key, source).is_live_already:
+        candidate = Candidate.of(conn, key, source)
+        if candidate.is_live_already and not NewSide.refreshed_with(conn, candidate):
             raise Conflict("This has been published meanwhile, so there is nothing to ask for.")
     with service.db.write() as conn:
         if (template := get_template(conn, key, lock=True)).archived_at:

@@ -86,8 +86,8 @@ class SharedRelease:
         for candidate in self.candidates:
             if as_admin or not candidate.admin_reason:
                 candidate.make_live(conn, actor, note, as_admin=as_admin)
-            # The approval of the live version's refresh covers the new side too.
-            elif not isinstance(candidate, NewSide):
+            else:
+                # One request covers both sides of an experiment.
                 put_request(conn, get_template(conn, candidate.key), "refresh", actor, note)
 
 

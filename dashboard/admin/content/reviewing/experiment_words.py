@@ -98,7 +98,9 @@ def verdict_words(experiment: Experiment, measured: Mapping[str, Comparison], ve
             sentence = f"By now a difference of a tenth in {noun} would probably have shown. A smaller one may exist."
             return VerdictWords("quiet", "info", "No clear difference", sentence)
     if not is_running:
-        return VerdictWords("quiet", "info", "No verdict", "No difference had become clear by the time it ended.")
+        return VerdictWords(
+            "quiet", "info", "No verdict", "What has been counted does not tell the two versions apart."
+        )
     return VerdictWords("wait", "clock", "Too early to tell", _how_long(experiment, measured, verdict))
 
 

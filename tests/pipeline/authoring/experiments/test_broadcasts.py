@@ -51,3 +51,23 @@ def test_the_rest_of_a_broadcast_gets_the_better_version_or_else_the_old_one(sit
         assert ("did better" if kept == "New" else "was not clearly better") in notice.text
         assert notice.text.partition("\n")[0] in words(editor.page(page))
         assert site.outcome(key, someone())["version"] == (2 if kept == "New" else 1)
+
+
+def test_earlier_traffic_does_not_make_an_equal_version_win_a_broadcast(site, sendgrid, clock):
+    """Nobody opens the app's mail and everybody the broadcast, which most of the old side has yet to get."""
+    key = site.template(email("Old"))
+    site.draft(email("New"), key)
+    publishing.publish(site.service, key, "editor@example.com", as_admin=False, share=25)
+    audience(site, key, each=12, rest=110)
+    site.post(key, topic=key)
+    site.work()
+    editor = site.staff("editor")
+    review = editor.fill(f"/admin/broadcasts/new?template={key}", follow=False, **ORDER, topic=key).location
+    event = editor.fill(review, "/send", follow=False).location.rpartition("/")[2]
+    site.work()
+    site.tell(sendgrid, *(told("open", message) for message in site.messages(event) if message["version"]))
+    clock.shift(timedelta(minutes=60, seconds=1))
+    site.work()
+    ended = site.ok("GET", f"/templates/{key}/experiment")
+    assert (ended["outcome"], ended["old"]["counts"]["sent"]) == ("kept_old", 12 + 110 + 12)
+    assert words(editor.page(f"/admin/experiments/{key}/2")).count("100% 12 of 12") == 2

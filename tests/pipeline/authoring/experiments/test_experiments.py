@@ -2,7 +2,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from pipeline.authoring import publishing
 from pipeline.authoring.editing.drafting import set_archived
@@ -11,6 +11,7 @@ from pipeline.authoring.experiments.results import comparisons
 from pipeline.authoring.publishing.importing import FolderRelease
 from pipeline.models.access import AuditEntry
 from templates_store.base.errors import Conflict, Forbidden
+from templates_store.base.models import Experiment
 from templates_store.documents.phrases import Phrase
 from templates_store.documents.shared import SharedChange
 from templates_store.files.folder import Files, export_files, parse_files
@@ -18,6 +19,7 @@ from templates_store.store.experiments import Split, get_experiment
 from tests.caller import email, someone
 from tests.fakes.http import Reply
 from tests.fakes.sendgrid import told
+from tests.pipeline.support.pages import words
 
 EDITOR = "editor@example.com"
 
@@ -81,14 +83,16 @@ def test_people_keep_their_side_and_count_once_in_the_experiments_own_traffic(si
     assert site.api("POST", f"/templates/{key}/experiment/finish", {"keep": "old"}).status_code == 409
     assert site.outcome(key, ola)["version"] == 2
     assert experiment(site, key)["new"] == running["new"]
+    site.ok("DELETE", f"/recipients/{jan['id']}")
     site.tell(sendgrid, told("open", next(each for each in sent if each["recipient"] == ola["id"])))
-    assert measured()["opened"] == ((1, 1), (1, 2))
+    assert measured()["opened"] == ((1, 1), (1, 1)), "an erasure does not keep late reports out"
 
 
 def test_the_live_version_sends_what_the_new_one_cannot_render(site, sendgrid, clock):
     def inbox(title):
         return {"inapp": {"title": title, "body": "Hello"}}
 
+    sendgrid.react = lambda mail: Reply(429) if mail.to == EDITOR else None
     for content, broken in [
         (email, "New {{ 10 // data.n }}"),
         (inbox, "{{ 10 // data.n }}"),
@@ -104,8 +108,12 @@ def test_the_live_version_sends_what_the_new_one_cannot_render(site, sendgrid, c
         assert subjects(sendgrid, eva) == (["Old 2"] if content is email else [])
         assert (experiment(site, key)["state"], experiment(site, key)["outcome"]) == ("stopped", "render_error")
         assert site.outcome(key, jan, data={"n": 1, "m": 1})["version"] == 1
-    clock.shift(timedelta(hours=2))
     site.work()
+    assert not sendgrid.to(EDITOR), "the provider puts the notices off"
+    sendgrid.react = lambda mail: None
+    for _ in range(2):
+        clock.shift(timedelta(minutes=6))
+        site.work()
     assert [mail.subject.rpartition(" has ")[2] for mail in sendgrid.to(EDITOR)] == ["stopped"] * 3
     assert "(en, email subject, line 1)" in sendgrid.to(EDITOR)[0].text
     site.assert_rollups_match_rows()
@@ -131,7 +139,12 @@ def test_clear_harm_stops_it_and_what_waits_goes_once_as_the_old_version(site, s
     theirs = site.messages(site.send(key, *others))
     hers = [message for event in events for message in site.messages(event)]
     assert state_after(hers) == "running", "one person is no trend"
-    assert state_after(theirs[:7]) == "stopped"
+    with site.db.write() as conn:
+        as_if_large = {
+            side: counts | {"messages": 100_000} for side, counts in get_experiment(conn, key).results.items()
+        }
+        conn.execute(update(Experiment).values(results=as_if_large))
+    assert state_after(theirs[:7]) == "stopped", "harm does not wait for the next count of a large experiment"
     assert (experiment(site, key)["outcome"], experiment(site, key)["verdict"]) == ("complained", "worse")
     assert "more people reported it as spam" in sendgrid.to(EDITOR)[0].text
     site.ok("DELETE", f"/pauses/event:{waiting['event']}")
@@ -235,6 +248,45 @@ def test_a_shared_change_refreshes_both_sides_also_by_an_import(site, sendgrid):
     running = experiment(site, key)
     assert [(running[side]["version"], running[side]["counts"]["sent"]) for side in ("old", "new")] == [(5, 3), (6, 3)]
     assert ended_by_importing("Old", "Other") == [key]
+
+
+def test_an_admin_is_asked_and_shown_a_shared_change_that_only_the_new_side_uses(site, sendgrid):
+    def say(text):
+        change = SharedChange(phrases={"hello": Phrase(key="hello", texts={"en": {"other": text}})})
+        publishing.change_shared(site.service, change, EDITOR, as_admin=False)
+
+    say("Hi")
+    key, admin = start(site, email("Old"), email("New {{ t('hello') }}"), secret_fields=["code"]), site.staff("admin")
+    say("Ahoy")
+    review = f"/admin/review/{key}?source=refresh"
+    assert review in admin.page("/admin/review/")
+    assert "Ahoy" in words(admin.page(review)).partition("In version 2, which is being tried")[2]
+    url, stale = admin.form(review, "/publish")
+    say("Unseen")
+    assert "Something changed" in admin.client.post(url, data=stale, follow_redirects=True).text
+    admin.fill(review, "/publish")
+    site.send(key, eva := people_on("new", key)[0])
+    assert subjects(sendgrid, eva) == ["New Unseen"] and review not in admin.page("/admin/review/")
+
+
+@pytest.mark.both_databases
+def test_a_goal_counts_for_the_version_although_a_follow_up_gets_the_credit(site, clock):
+    steps = [{"template": site.template(email("Tips")), "after": "1h"}]
+    key = start(site, email("Old"), email("New"), goal="paid", follow_ups=steps)
+    (eva, early), (ola,) = people_on("new", key, 2), people_on("old", key)
+    site.send(steps[0]["template"], early)
+    site.ok("POST", "/goals", {"goal": "paid", "recipient": early["id"]})
+    clock.shift(timedelta(minutes=1))
+    site.send(key, eva, early, ola)
+    clock.shift(timedelta(hours=2))
+    site.work()
+    site.ok("POST", "/goals", {"goal": "paid", "recipient": eva["id"]})
+    clock.shift(timedelta(minutes=1))
+    site.work()
+    assert experiment(site, key)["new"]["converted"] == 0
+    with site.db.read() as conn:
+        found = comparisons(get_experiment(conn, key).results, site.service.versions.live(conn, key).document)
+    assert found["converted"] == ((0, 1), (1, 2))
 
 
 def test_a_digest_takes_part_only_with_content_of_its_own(site, sendgrid, clock):

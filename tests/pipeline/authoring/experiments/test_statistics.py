@@ -82,6 +82,10 @@ def test_the_wait_is_about_what_it_takes_and_small_differences_end_as_alike():
     assert judge(clicks(0.1, 0.13, 500 * growth * 0.9)).kind == "too_early"
     assert judge(clicks(0.1, 0.13, 500 * growth * 1.1)).kind == "better"
     assert judge(clicks(0.1, 0.1, 500)).kind == "too_early" and judge(clicks(0.1, 0.101, 100_000)).kind == "alike"
+    first_alike = next(
+        people for people in range(1000, 200_000, 1000) if judge(clicks(0.1, 0.1, people)).kind == "alike"
+    )
+    assert judge(clicks(0.1, 0.108, first_alike)).kind == "better", "a tenth would show even with bad luck"
     assert judge({}).kind == judge(clicks(0, 0, 500)).kind == "too_early"
     opens = {"opened": Comparison(Rate(4000, 10_000), Rate(3000, 10_000))}
     assert judge(clicks(0.1, 0.2, 10_000) | opens)[:3] == ("mixed", ("clicked",), ("opened",))
