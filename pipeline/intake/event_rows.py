@@ -3,6 +3,7 @@
 On PostgreSQL each is one statement.
 """
 
+from collections.abc import Collection
 from datetime import UTC
 from types import NoneType
 
@@ -45,9 +46,12 @@ def insert_events(conn: Connection, events: list[Json], addressees: list[Json], 
             conn.execute(insert(table), rows)
 
 
-def save_progress(conn: Connection, progress: list[Json]) -> None:
-    """Each has an `event_id` and the columns of `_PROGRESS`, in UTC. A finished event's addressees are removed."""
-    finished = [each["event_id"] for each in progress if each["fanned_out_at"]]
+def save_progress(conn: Connection, progress: list[Json], sparing: Collection[str] = ()) -> None:
+    """Each has an `event_id` and the columns of `_PROGRESS`, in UTC.
+
+    A finished event's addressees are removed, unless its id is in `sparing`.
+    """
+    finished = [each["event_id"] for each in progress if each["fanned_out_at"] and each["event_id"] not in sparing]
     if conn.dialect.name == "postgresql":
         rows = to_json([each | {"id": each["event_id"]} for each in progress]).decode()
         ids = text_array(each["event_id"] for each in progress)

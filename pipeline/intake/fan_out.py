@@ -17,7 +17,7 @@ from pipeline.intake.event_rows import save_progress
 from pipeline.intake.fan_out_faults import DOING, fan_out_isolating, put_event_off
 from pipeline.intake.follow_ups import parents_audience, ready_to_fan_out, release_follow_ups, skip_stopped
 from pipeline.intake.local_time import starts_at
-from pipeline.intake.narrowing import left_out
+from pipeline.intake.narrowing import keep_only_unfitting, left_out
 from pipeline.messages.changes import add_messages
 from pipeline.messages.faults import is_outage, isolate
 from pipeline.messages.lookup import get_event
@@ -222,7 +222,9 @@ def _fan_out_chunks(conn: Connection, chunks: list[Chunk]) -> list[Message]:
     everything = [message for messages in made for message in messages]
     add_messages(conn, everything)
     deltas.write(conn)
-    save_progress(conn, progress)
+    narrowed = [chunk.event.id for chunk in chunks if chunk.last and chunk.event.condition]
+    save_progress(conn, progress, sparing=narrowed)
+    keep_only_unfitting(conn, narrowed)
     release_follow_ups(conn, [each.event.id for each in chunks if each.last and each.event.has_follow_ups], now)
     return everything
 
