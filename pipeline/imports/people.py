@@ -21,7 +21,7 @@ from pipeline.recipients.erased_addresses import erased_among, hold_erasures
 from pipeline.recipients.profiles import ATTRIBUTES_LIMIT, Origin, Person, find_recipients, save_people
 from pipeline.recipients.suppressions import Evidence, suppress_all
 from pipeline.recipients.topics import join_topic, refuse_segment
-from templates_store.base.orm import Json
+from templates_store.base.orm import Json, among
 
 _ADDRESSES = {"email": "e-mail address", "phone": "phone number"}
 _PLAIN_FIELDS = {"name": "name", "locale": "language", "timezone": "time zone"}
@@ -99,7 +99,9 @@ class PeopleBatch:
     def _load(self, conn: Connection, *, lock: bool) -> None:
         for name, column in (("email", Recipient.email_key), ("phone", Recipient.phone_key)):
             if keys := {entry.keys[name] for entry in self._entries.values() if name in entry.keys}:
-                for key, recipient_id in conn.execute(select(column, Recipient.id).where(column.in_(keys))):
+                for key, recipient_id in conn.execute(
+                    select(column, Recipient.id).where(among(column, "keys")), {"keys": keys}
+                ):
                     self._holders[str(key)].add(recipient_id)
                     self._stored_holders.add((str(key), recipient_id))
         ids = {entry.person.id for entry in self._entries.values()}

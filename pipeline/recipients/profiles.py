@@ -14,6 +14,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 from pipeline.base import clock
 from pipeline.base.addresses import Address, parse_email, parse_phone, search_key
 from pipeline.base.clock import ZoneName
+from pipeline.base.inserting import insert_missing
 from pipeline.feed.entries import record_preferences_changed
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.aliases import refuse_alias, resolve_aliases
@@ -21,7 +22,7 @@ from pipeline.recipients.erased_addresses import clear_erased
 from pipeline.recipients.opt_outs import find_opt_outs, refused_choices, with_refusals
 from templates_store.base.errors import Invalid, NotFound
 from templates_store.base.few_errors import FewUnknownFields
-from templates_store.base.orm import Json, among, upsert
+from templates_store.base.orm import Json, among
 from templates_store.base.prepared import Prepared
 from templates_store.documents.channels import ADDRESS_FIELDS
 from templates_store.documents.document import Locale
@@ -185,7 +186,7 @@ def _create(conn: Connection, wanted: dict[str, Json], now: datetime) -> set[str
         {**common, "id": each, "id_key": _id_key(each), "handle": secrets.token_hex(12), **columns}
         for each, columns in wanted.items()
     ]
-    return set(conn.scalars(upsert(conn, Recipient).on_conflict_do_nothing().returning(Recipient.id), values))
+    return set(insert_missing(conn, Recipient, values, Recipient.id))
 
 
 def _id_key(recipient_id: str) -> str | None:

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, delete, func, select, update
 from pipeline.base import clock
 from pipeline.base.addresses import parse_address, search_key
 from pipeline.base.db import batches
+from pipeline.base.inserting import insert_missing
 from pipeline.base.paging import Page
 from pipeline.base.search_text import read_search
 from pipeline.models.events import Event
@@ -53,8 +54,8 @@ def join_topic(conn: Connection, topic_key: str, recipient_ids: Iterable[str]) -
     given = set(recipient_ids)
     aliases = resolve_aliases(conn, given)
     ids = sorted({aliases.get(each, each) for each in given})
-    if members := [{"topic_key": topic_key, "recipient_id": each} for each in ids]:
-        conn.execute(upsert(conn, TopicMember).on_conflict_do_nothing(), members)
+    members = [{"topic_key": topic_key, "recipient_id": each} for each in ids]
+    insert_missing(conn, TopicMember, members, TopicMember.recipient_id)
 
 
 def remove_member(conn: Connection, topic_key: str, recipient_id: str) -> bool:
