@@ -217,7 +217,7 @@ def _context(candidate: Candidate) -> Json:
         new_side = NewSide.refreshed_with(conn, candidate)
         found: Json = {
             "new_side": new_side,
-            "seen": fingerprint_of(candidate, new_side),
+            "seen": fingerprint_of(conn, candidate, new_side),
             "is_live_already": candidate.is_live_already and not new_side,
             "template": template,
             "asked": asked,

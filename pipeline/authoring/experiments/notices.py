@@ -29,9 +29,9 @@ _ENDINGS = {
     "unsubscribed": "Version {new} was withdrawn, because clearly more people unsubscribed.",
 }
 _BY_A_BROADCAST = {
-    "kept_new": "Version {new} did better in the first part of the broadcast. It went live, for the rest of it too.",
-    "kept_old": "Version {new} was not clearly better in the first part of the broadcast, so version {old} stayed.",
-    FAILED_CHECKS: "Version {new} did better in the first part of the broadcast, but no longer passed the checks. "
+    "kept_new": "Version {new} did better, as of the broadcast’s first part. It went live, for the rest of it too.",
+    "kept_old": "Version {new} was not clearly better after the broadcast’s first part, so version {old} stayed.",
+    FAILED_CHECKS: "Version {new} did better, as of the broadcast’s first part, but no longer passed the checks. "
     "So version {old} stayed.",
 }
 

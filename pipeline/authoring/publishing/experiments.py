@@ -34,9 +34,11 @@ def start_experiment(
     return number
 
 
-def fingerprint_of(candidate: Candidate, new_side: Candidate | None) -> str:
-    """Of all that a review shows."""
-    return f"{candidate.fingerprint}-{new_side.fingerprint}" if new_side else candidate.fingerprint
+def fingerprint_of(conn: Connection, candidate: Candidate, new_side: Candidate | None) -> str:
+    """Of all that a review shows, and so of the experiment that publishing would end or refresh."""
+    if not (split := Split.read(get_template(conn, candidate.key).split)):
+        return candidate.fingerprint
+    return f"{candidate.fingerprint}-{new_side.fingerprint if new_side else split.number}"
 
 
 class NewSide(Candidate):

@@ -44,7 +44,8 @@ def publish(
     with service.db.read() as conn:
         candidate = Candidate.of(conn, key, source)
         new_side = NewSide.refreshed_with(conn, candidate)
-    if seen not in (None, fingerprint_of(candidate, new_side)):
+        shown = fingerprint_of(conn, candidate, new_side)
+    if seen not in (None, shown):
         raise Conflict("Something changed after you opened the review. Look at it again before you publish.")
     if isinstance(source, int):
         note = f"Back to version {source}. {note}".strip()

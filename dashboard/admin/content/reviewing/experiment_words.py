@@ -59,7 +59,11 @@ class VerdictWords(NamedTuple):
 
 
 def percent(share: float) -> str:
-    """Rare things get a second decimal, so that they do not read as zero."""
+    """Rare things get a second decimal, and nothing reads as none or all that is not."""
+    if 0 < share < 0.0001:
+        return "<0.01%"
+    if 0.999 < share < 1:
+        return ">99.9%"
     return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}".replace(".0%", "%")
 
 

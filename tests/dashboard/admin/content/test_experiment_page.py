@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from dashboard.admin.content.reviewing.experiment_words import result_rows, verdict_words
+from dashboard.admin.content.reviewing.experiment_words import percent, result_rows, verdict_words
 from pipeline.authoring.experiments.statistics import Rate
 from pipeline.authoring.experiments.verdict import Comparison, judge
 from templates_store.base.models import Experiment
@@ -34,6 +34,8 @@ def test_the_verdict_says_what_is_known_and_how_long_to_wait():
     assert "over a year" in said(clicked=(1, 1, 1000)) and "can only show harm" in said(bounced=(0, 0, 1000))
     assert said(outcome="replaced", opened=(300, 360, 1000)).startswith("No verdict")
     assert said(opened=(30_000, 30_100, 100_000)).startswith("No clear difference")
+    shares = [percent(each) for each in (0, 0.00002, 0.0025, 0.28, 0.9996, 1)]
+    assert shares == ["0%", "<0.01%", "0.25%", "28%", ">99.9%", "100%"]
     one_sided = {"clicked": Comparison(Rate(3, 10), Rate(0, 0))}
     cells = {row.label: [cell and cell.rate for cell in row.cells] for row in result_rows(one_sided, judge(one_sided))}
     assert cells["Clicked"] == [(3, 10), None] and cells["Opened"] == [None, None]
@@ -45,8 +47,9 @@ def test_the_screens_follow_an_experiment_that_stops_itself(site):
     site.draft(email("{{ 1 // data.n }}"), key, sample={"n": 1}, category="other")
     assert "cannot be tried on a share first" in editor.page(review) and "Try it on" not in editor.page(review)
     site.draft(email("{{ 1 // data.n }}"), key, sample={"n": 1})
-    _, fields = editor.form(review, "/publish")
+    publish, fields = editor.form(review, "/publish")
     assert editor.client.post(f"{review}/try", data=fields | {"share": "50"}).location == page
+    assert "Something changed" in editor.client.post(publish, data=fields, follow_redirects=True).text
     assert "Publishing this ends the experiment" in editor.page(review) and "Try it on" not in editor.page(review)
     assert "Trying version 2 on 50%" in editor.page("/admin/templates/")
     keep_new, stale = editor.form(page, "/keep/new")
@@ -55,6 +58,7 @@ def test_the_screens_follow_an_experiment_that_stops_itself(site):
     assert "Version 2 was withdrawn, because it failed on a real message" in words(editor.page(page))
     assert all("stopped itself" in editor.page(each) for each in ("/admin/templates/", f"/admin/templates/{key}"))
     assert "24 sent" in words(editor.page(history)) and "Nothing sent" in editor.page(history)
+    assert "It was only tried on a share. Version 2 was withdrawn" in words(editor.page(history))
     assert (
         "has ended already, and version 1 is live"
         in editor.client.post(keep_new, data=stale, follow_redirects=True).text
