@@ -19,6 +19,13 @@ def pending_follow_ups_of(recipient_ids: Collection[str]) -> ColumnElement[bool]
     return Event.parent_id.in_(theirs) & _is_pending()
 
 
+def waiting_follow_ups_of(recipient_id: str) -> list[ColumnElement[bool]]:
+    """Matches the person's messages that a follow-up has made and that have not gone yet."""
+    following = select(Event.id).where(Event.id == Message.event_id, Event.parent_id.is_not(None)).correlate(Message)
+    # The empty suffix keeps the planner on the person's messages, and off everybody's that wait.
+    return [Message.recipient_id == recipient_id, Message.status.concat("") == "waiting", following.exists()]
+
+
 def events_to_come(conn: Connection, recipient_id: str) -> list[Event]:
     """The events and follow-ups whose fan-out will reach the person, earliest first. Cancelled ones are left out."""
     named = select(Addressee.event_id).where(Addressee.recipient_id == recipient_id)

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select, update
 from pipeline.base import clock
 from pipeline.intake.chunks import Chunk, already_reached
 from pipeline.intake.fan_out import messages_of
-from pipeline.intake.planned import events_to_come
+from pipeline.intake.planned import events_to_come, waiting_follow_ups_of
 from pipeline.messages.changes import add_messages, change_some
 from pipeline.models.events import Addressee, Event
 from pipeline.models.messages import Message
@@ -27,12 +27,8 @@ def stop_follow_ups(conn: Connection, recipient_id: str, event_id: str | None, a
     wanted = [each.id for each in events_to_come(conn, recipient_id) if each.parent_id and event_id in (None, each.id)]
     locking = select(Event).where(Event.id.in_(wanted)).order_by(Event.id).with_for_update(key_share=True)
     stopped = {event.id for event in rows(conn, locking) if _pass_over(conn, event, recipient_id)}
-    # One may have fallen due since the page was opened.
-    following = select(Event.id).where(Event.id == Message.event_id, Event.parent_id.is_not(None)).exists()
-    waiting = [Message.recipient_id == recipient_id, Message.status.concat("") == "waiting", following]
-    while changed := change_some(
-        conn, [*waiting, *([Message.event_id == event_id] if event_id else [])], STOPPED, clock.now()
-    ):
+    waiting = [*waiting_follow_ups_of(recipient_id), *([Message.event_id == event_id] if event_id else [])]
+    while changed := change_some(conn, waiting, STOPPED, clock.now()):
         stopped.update(each.event_id or "" for each in changed)
     if stopped:
         audit.record(conn, actor, Action.FOLLOW_UPS_STOPPED, recipient_id, note, follow_ups=len(stopped))

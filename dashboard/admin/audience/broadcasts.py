@@ -20,6 +20,7 @@ from dashboard.web.forms import Form
 from dashboard.web.forms.form import ENTERED
 from dashboard.web.headers import sandboxed
 from pipeline.authoring.experiments.watching import decides_at
+from pipeline.authoring.timelines.notes import timeline_warnings
 from pipeline.base import clock
 from pipeline.base.words import count_of
 from pipeline.broadcasts import audience, first_part, sending
@@ -116,6 +117,7 @@ class BroadcastsView(Screen):
             named = audience.people_left_out(conn, counted) if counted.cursor is None else {}
             values: Json = {"topic": get_topic(conn, order.topic), "same": same_lately(conn, order), "named": named}
             values["names"] = template_names(conn)
+            about_timeline = timeline_warnings(conn, service(), live.key, live.document, None)
             values["excepted"] = get_topic(conn, order.except_topic) if order.except_topic else None
         if named:
             with service().db.write() as conn:
@@ -130,7 +132,7 @@ class BroadcastsView(Screen):
             waits=WAITS,
             audience=counted,
             task=task,
-            warnings=findings(sending.content_warnings(live, order.data)),
+            warnings=findings(sending.content_warnings(live, order.data) + about_timeline),
             locale=locale,
             contents={rule.channel: _sample(live, rule.channel, locale, order.data) for rule in live.document.rules},
             step={name: request.args.get(name) for name in ("template", ENTERED)},

@@ -225,7 +225,7 @@ def _context(candidate: Candidate) -> Json:
         }
         broadcasts = unfinished_broadcasts(conn, candidate.key)
         live = candidate.live.document if candidate.live else None
-        found["timeline_warnings"] = timeline_warnings(conn, service(), candidate.document, live)
+        found["timeline_warnings"] = timeline_warnings(conn, service(), candidate.key, candidate.document, live)
     if new_side and new_side.live and new_side.compiled:
         found["new_side_changes"] = changes(
             *(shared_texts(each.shared) for each in (new_side.live.compiled, new_side.compiled))

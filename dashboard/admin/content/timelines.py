@@ -76,7 +76,7 @@ class TimelinesView(Screen):
         document, zone = parse_document(asked.document), asked.scenario.timezone
         with service().db.read() as conn:
             trial, names = Trial(conn, service(), key, document, asked.scenario), template_names(conn)
-            warnings = [each.text for each in timeline_warnings(conn, service(), document, None)]
+            warnings = [each.text for each in timeline_warnings(conn, service(), key, document, None)]
         names[key] = document.name or key
         return {"messages": [_message(each, names, zone) for each in trial.messages()], "warnings": warnings}
 

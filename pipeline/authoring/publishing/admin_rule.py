@@ -26,8 +26,8 @@ def needs_admin(conn: Connection, template: Template, document: Document) -> str
         return "it changes the reply address"
     if reason := _category_reason(conn, template.key, live, document):
         return reason
-    if _adds_privileged_follow_up(conn, live, document):
-        return "it adds a follow-up that is mandatory or critical"
+    if reason := _follow_up_reason(conn, template.key, live, document):
+        return reason
     before = live.brand if live else None
     if document.brand != before:
         brands = load_brands(conn)
@@ -36,11 +36,18 @@ def needs_admin(conn: Connection, template: Template, document: Document) -> str
     return None
 
 
-def _adds_privileged_follow_up(conn: Connection, live: Document | None, document: Document) -> bool:
-    """Otherwise a timeline would let an editor send mail that ignores opt-outs or quiet hours."""
+def _follow_up_reason(conn: Connection, key: str, live: Document | None, document: Document) -> str | None:
+    """Otherwise a timeline would let an editor send mail that ignores opt-outs, quiet hours or the need for a yes."""
     added = {step.template for step in document.follow_ups if not live or step not in live.follow_ups}
-    documents = live_documents(conn) if added else {}
-    return any(each.mandatory or each.priority == "critical" for key, each in documents.items() if key in added)
+    if not added:
+        return None
+    later = {name: each for name, each in (live_documents(conn) | {key: document}).items() if name in added}
+    if any(each.mandatory or each.priority == "critical" for each in later.values()):
+        return "it adds a follow-up that is mandatory or critical"
+    opt_in, category = get_flags(conn).opt_in, document.category or key
+    if category in opt_in and any((each.category or name) not in opt_in for name, each in later.items()):
+        return f"it adds a follow-up that needs no yes to a template of the opt-in category {category}"
+    return None
 
 
 def needs_admin_to_restore(conn: Connection, template: Template) -> str | None:

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from pipeline.messages.rollups import Selection, counters
+from pipeline.base import clock
+from pipeline.messages.rollups import BUCKET_MINUTES, Selection, counters
 from pipeline.messages.timelines import ENTERED, FIRST_STEP, REACHED_GOAL
 from pipeline.models.status import State
 from templates_store.documents.document import Document
@@ -40,7 +41,8 @@ def live_steps(key: str, document: Document) -> list[Step]:
 
 
 def funnel_of(conn: Connection, key: str, live: Document, since: datetime) -> Funnel:
-    table = counters(Selection(since, template=key))
+    # An event that is scheduled for later has counters already, if it was cancelled or its goal was reached.
+    table = counters(Selection(since, clock.now() + timedelta(minutes=BUCKET_MINUTES), key))
     query = select(table.c.measure, func.sum(table.c["count"])).where(table.c.channel == "").group_by(table.c.measure)
     sums = {measure: int(count) for measure, count in conn.execute(query) if count}
     steps = defaultdict(StepCounts, {step: StepCounts() for step in live_steps(key, live)})

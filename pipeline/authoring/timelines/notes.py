@@ -14,12 +14,15 @@ from templates_store.documents.document import Document
 FIELD = "follow-ups"
 
 
-def timeline_warnings(conn: Connection, service: Service, document: Document, live: Document | None) -> list[Problem]:
+def timeline_warnings(
+    conn: Connection, service: Service, key: str, document: Document, live: Document | None
+) -> list[Problem]:
     texts = [
         f"“unless {unless}” {gap}"
         for unless in dict.fromkeys(step.unless for step in document.follow_ups)
         if unless and (gap := _gap_in_measuring(service, document, unless))
     ]
+    texts += _other_categories(conn, service, key, document)
     texts += _unreported(conn, document.goal)
     if live and (live.follow_ups or live.goal) and (live.follow_ups, live.goal) != (document.follow_ups, document.goal):
         texts.append(
@@ -46,6 +49,19 @@ def _gap_in_measuring(service: Service, document: Document, unless: str) -> str 
     if len(silent) == len(providers):
         return f"{never} no {counted} are reported for mail through {' or '.join(silent)}. {remedy}"
     return f"stops nobody whose mail goes through {' or '.join(silent)}, where no {counted} are reported. {remedy}"
+
+
+def _other_categories(conn: Connection, service: Service, key: str, document: Document) -> Iterator[str]:
+    """A template without a category is its own, so this is what a timeline does unless somebody thinks of it."""
+    if document.mandatory or not (keys := {step.template for step in document.follow_ups} - {key}):
+        return
+    later = service.versions.live_by_key(conn, keys).values()
+    apart = [each for each in later if each.category != (document.category or key) and not each.document.mandatory]
+    if names := ", ".join(sorted(f"“{each.document.name or each.key}”" for each in apart)):
+        yield (
+            f"somebody who unsubscribes from this template still gets {names}. "
+            "To stop the whole timeline for them, give its templates one category under Rules"
+        )
 
 
 def _unreported(conn: Connection, goal: str | None) -> Iterator[str]:

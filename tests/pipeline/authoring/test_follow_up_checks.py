@@ -67,7 +67,14 @@ def test_the_review_describes_the_change_and_warns_of_what_is_not_measured(site)
     assert "“unless clicked” can stop nobody, because this template does not count clicks" in page
     assert "“unless read” can stop nobody" in page and "“unless opened”" not in page
     assert "did you mean <code>subscribed</code>" in page
-    assert "because it adds a follow-up that is mandatory or critical" in page
+    assert "because it adds a follow-up that is mandatory or critical" in page and "still gets" not in page
+
+    site.template(key="tips", name="Good tips")
+    site.ok("PUT", "/categories/welcome", {"opt_in": True})
+    site.draft(key="welcome", **following("tips"))
+    page = unescape(site.staff("editor").page("/admin/review/welcome"))
+    assert "Good tips (tips)" in page and "unsubscribes from this template still gets “Good tips”" in page
+    assert "because it adds a follow-up that needs no yes" in page
 
 
 def test_files_carry_a_timeline_in_any_order(site, tmp_path):

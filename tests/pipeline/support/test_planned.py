@@ -35,3 +35,10 @@ def test_support_sees_what_is_planned_and_stops_it_for_one_person(site, clock):
     assert (outcomes(site, first), outcomes(site, second)) == (stopped, stopped | {jan["id"]: "sent"})
     assert site.ok("GET", f"/events/{first}")["audience"] == 3
     assert "stopped follow-ups for" in site.staff("admin").page("/admin/audit/")
+
+    site.template(key=tips, channels=[{"channel": "email", "after": "1d"}])
+    first, second = follow_ups(site, send(site, key, eva))
+    pass_days(site, clock, 1)
+    assert explained(site, tips, eva) == [(first, "wait", "scheduled")]
+    assert "Stopped 1 follow-up " in site.staff("support").fill(hers, "/stop", event=first, note="It waits").text
+    assert (outcomes(site, first), explained(site, key, eva)[0][0]) == ({eva["id"]: "cancelled"}, second)

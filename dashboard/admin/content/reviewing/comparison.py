@@ -21,6 +21,7 @@ from templates_store.documents.document import Document
 from templates_store.documents.locales import normal_locale
 from templates_store.rendering.compiling import Compiled
 from templates_store.rendering.renderer import Rendered, Renderer, sample_variables
+from templates_store.store.drafts import template_names
 
 DIGEST_COUNT = 2
 Changes = dict[str, list[Piece]]
@@ -121,12 +122,14 @@ def changes(before: dict[str, str], after: dict[str, str]) -> Changes:
 
 def compare(before: Side | None, after: Side) -> Comparison:
     comparison = Comparison([before, after] if before else [after])
+    with service().db.read() as conn:
+        names = template_names(conn) if any(side.document.follow_ups for side in (before or after, after)) else {}
     if before:
-        comparison.rules = changes(rule_texts(before.document), rule_texts(after.document))
+        comparison.rules = changes(rule_texts(before.document, names), rule_texts(after.document, names))
         if before.compiled and after.compiled:
             comparison.shared = changes(shared_texts(before.compiled.shared), shared_texts(after.compiled.shared))
     else:
-        rules = rule_texts(after.document).items()
+        rules = rule_texts(after.document, names).items()
         comparison.rules = {name: [Piece("same", text)] for name, text in rules if text}
     for place in after.written | (before.written if before else {}):
         if change := _place_change(place, before, after):

@@ -1,6 +1,7 @@
 """Describes a template's rules and shared parts in words."""
 
 import json
+from collections.abc import Mapping
 
 from dashboard.admin.timeline_words import step_sentence
 from dashboard.web import wording
@@ -30,7 +31,8 @@ def field_label(name: str) -> str:
     return FIELDS.get(name) or (name[:1].upper() + name[1:]).replace("_", " ")
 
 
-def rule_texts(document: Document) -> dict[str, str]:
+def rule_texts(document: Document, names: Mapping[str, str] | None = None) -> dict[str, str]:
+    """`names` are those of templates, by key."""
     tracked = [name for name, is_on in document.tracking if is_on]
     return {
         "Name": document.name or "",
@@ -41,7 +43,9 @@ def rule_texts(document: Document) -> dict[str, str]:
         "Source language": language(document.source_locale),
         "Channels": "; ".join(map(_channel_rule, document.rules)),
         "Routing": "Every channel" if document.routing == "all" else "The first channel that works",
-        "Follow-ups": "".join(f"{step_sentence(step, step.template)}\n" for step in document.follow_ups),
+        "Follow-ups": "".join(
+            f"{step_sentence(step, _called(step.template, names or {}))}\n" for step in document.follow_ups
+        ),
         "Goal": document.goal or "",
         "Expires after": document.expires_after,
         "When the outcome is unknown": "Hold" if document.on_unknown == "hold" else "Send once more",
@@ -52,6 +56,11 @@ def rule_texts(document: Document) -> dict[str, str]:
             for key, value in sorted(document.sample.items())
         ),
     }
+
+
+def _called(key: str, names: Mapping[str, str]) -> str:
+    """With the key, or a change between two templates of one name would not show."""
+    return key if names.get(key, key) == key else f"{names[key]} ({key})"
 
 
 def _channel_rule(rule: ChannelRule) -> str:

@@ -67,6 +67,7 @@ def test_each_gets_it_and_its_follow_up_on_their_own_clock(site, sendgrid, clock
     site.ok("POST", "/topics/all/members", {"recipients": [someone(id=id, timezone=zones[id]) for id in zones]})
     editor, local = site.staff("editor"), {"when": "local", "time": "2027-03-27T09:00", "timezone": "Europe/Prague"}
     page = words(editor.page(review(editor, **local)))
+    assert "unsubscribes from this template still gets" in page
     assert "1 person has no time zone" in page and "For 1 person that time has passed" in page
     path, event = broadcast(editor, **local | {"time": "2027-04-01T12:00"})
     assert "Thursday 1 April 2027, 12:00 on each person’s own clock" in words(editor.page(path))

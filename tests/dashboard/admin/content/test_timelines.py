@@ -59,6 +59,7 @@ def test_the_funnel_follows_those_who_entered_in_the_period(site, clock):
     send(site, later, someone())
     report(site, early), report(site, early)
     pass_days(site, clock, 3)
+    site.post(key, late, send_at="2999-01-01T00:00:00Z")
     report(site, late)
     editor = Editor(site, key)
     week, month = (ask(editor, "funnel", days=days) for days in (7, 30))
