@@ -108,6 +108,7 @@ def import_(folder: Path, url: str | None, key: str | None, **given: Any) -> Non
             )
         report = import_files(service, files, options, COMMAND_LINE)
     lines = [*(_planned(report) if options.dry_run else _done(report))]
+    lines += [f"{key} is archived here. Its events are refused until it is restored." for key in report.archived]
     click.echo("\n".join(lines) or ("Nothing would change." if options.dry_run else "Nothing has changed."))
     if report.conflicts:
         raise click.ClickException("The import would stop at the conflicts above, and change nothing.")

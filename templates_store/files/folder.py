@@ -35,6 +35,8 @@ BODY_LIMIT = 64 * 2**20
 """Of an import over the API, with its images in base64."""
 MOST_FILES = 10_000
 Model = TypeVar("Model", bound=BaseModel)
+# Where in a file the problems lie that are not about its content.
+_SETTINGS: dict[str, Sequence[str | int]] = {"follow-ups": ["follow_ups", 0], "brand": ["brand"]}
 
 
 def export_files(
@@ -122,7 +124,7 @@ class TemplateFile:
 
     def refusal(self, problem: Problem) -> Invalid:
         locale = next((each for each in self.document.content if normal_locale(each) == problem.locale), "")
-        path = ["content", locale, problem.channel, *problem.field.split()]
+        path = _SETTINGS.get(problem.field) or ["content", locale, problem.channel, *problem.field.split()]
         is_shared = problem.field.startswith(("layout ", "block "))
         return self.file.refusal(path, str(problem), 0 if is_shared else problem.line or 0)
 

@@ -47,6 +47,7 @@ class Present(NamedTuple):
     edit: str
     """What to call it if it is an edit."""
     is_built_in: bool = False
+    since: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Comparison:
     mark: ImportMark
     experiment: list[str] = field(default_factory=list)
     """Names the experiment that a change would end."""
+    awaits_publishing: bool = False
+    """An import without `publish` left the file here as a draft, which has not had its turn."""
 
     @property
     def name(self) -> str:
@@ -81,7 +84,12 @@ class Comparison:
 
     @property
     def is_file_changed(self) -> bool:
-        return _hash(self.file) != self.mark.saved
+        return _hash(self.file) != (self.mark.published if self.awaits_publishing else self.mark.saved)
+
+    @property
+    def is_live(self) -> bool:
+        """Then the file has nothing to bring, however far its draft has moved on."""
+        return self.present[0].value == self.file
 
 
 def compare(conn: Connection, folder: Folder, *, publish: bool) -> list[Comparison]:
@@ -115,11 +123,13 @@ def _templates(
             continue
         draft = _plain(parse_document(template.draft))
         present = [Present("the draft", draft, f"the draft, saved {_by(template.edited_by, template.edited_at)}")]
-        experiment = []
+        experiment, awaits = [], False
         if publish and not given.archived:
-            present.insert(0, _live(conn, template, file))
-            experiment = ["its running experiment"] if template.split and present[0].value != file else []
-        yield Comparison("template", key, file, present, mark or _inferred_mark(conn, template, draft), experiment)
+            present.insert(0, live := _live(conn, template, file))
+            experiment = ["its running experiment"] if template.split and live.value != file else []
+            awaits = draft == file and not experiment and bool(live.since and live.since < template.edited_at)
+        mark = mark or _inferred_mark(conn, template, draft)
+        yield Comparison("template", key, file, present, mark, experiment, awaits)
 
 
 def _live(conn: Connection, template: Template, file: Json) -> Present:
@@ -136,7 +146,7 @@ def _live(conn: Connection, template: Template, file: Json) -> Present:
     ):
         first = earlier
     edit = f"version {first.number}, published {_by(first.published_by, first.published_at)}"
-    return Present("the live version", value, edit)
+    return Present("the live version", value, edit, since=first.published_at)
 
 
 def _inferred_mark(conn: Connection, template: Template, draft: Json) -> ImportMark:
@@ -175,7 +185,8 @@ def _brands(conn: Connection, folder: Folder, marks: Mapping[str, ImportMark], p
             present = Present("", _plain(live.worn(key).brand), edit, live.worn(key).brand == BUILT_INS.brand)
         else:
             present = Present("", None, "" if key in drafts else "its deletion")
-        yield Comparison("brand", key, _plain(brand), [present], marks.get(f"brand/{key}") or _brand_mark(conn, key))
+        mark, awaits = marks.get(f"brand/{key}") or _brand_mark(conn, key), publish and drafts.get(key) == brand
+        yield Comparison("brand", key, _plain(brand), [present], mark, awaits_publishing=awaits)
 
 
 def _brand_mark(conn: Connection, key: str) -> ImportMark:

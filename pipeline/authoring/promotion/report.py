@@ -32,6 +32,7 @@ class ImportReport(BaseModel):
     drafts: list[str] = []
     published: list[str] = Field([], description="Also templates that use a changed layout, block or phrase.")
     ended_experiments: list[str] = []
+    archived: list[str] = Field([], description="Templates that it changed and that stay archived, unlike their files.")
 
     @property
     def conflicts(self) -> list[ImportedItem]:

@@ -54,12 +54,15 @@ def import_files(service: Service, files: Files, options: ImportOptions, actor: 
         done = release.write(conn, actor)
         categories = [each.key for each in taken if each.kind == "category" and each.differing]
         _save_categories(conn, folder, categories, actor)
-        save_marks(conn, taken, actor, publish=options.publish)
+        # An edit that was exported into its file counts as imported, or the next edit would pass for a conflict.
+        adopted = [each for each in compared if outcomes.get(each.name) == "kept" and each.is_live]
+        save_marks(conn, taken + adopted, actor, publish=options.publish)
         if options.dry_run:
             conn.rollback()
     report.saved = [*(f"the image {each.name}" for each in images), *done.shared]
     report.saved += [f"the category {key}" for key in categories]
     report.drafts, report.published, report.ended_experiments = done.drafts, done.published, done.ended
+    report.archived = done.archived
     return report
 
 
@@ -70,9 +73,7 @@ def _outcome(compared: Comparison, options: ImportOptions) -> Outcome | None:
     if compared.kind == "category" and not options.publish:
         return "needs_publish"
     if compared.edits and options.keep_edits and compared.name not in options.replace:
-        # A file that is live already has nothing to bring, however far its draft has moved on.
-        is_live = compared.present[0].value == compared.file
-        return "conflict" if compared.is_file_changed and not is_live else "kept"
+        return "conflict" if compared.is_file_changed and not compared.is_live else "kept"
     is_new = not compared.edits and all(each.value is None for each in compared.present)
     return "added" if is_new else "changed"
 

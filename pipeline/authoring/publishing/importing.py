@@ -31,6 +31,8 @@ class Imported:
     published: list[str]
     ended: list[str]
     """The templates whose experiments it has ended."""
+    archived: list[str]
+    """Those that it has changed and that stay archived, although their files are not."""
 
 
 class FolderRelease:
@@ -77,7 +79,9 @@ class FolderRelease:
         ended = [each.key for each in candidates if each.key in known and known[each.key].split]
         names = ["the brand" if key == DEFAULT_BRAND else f"the brand {key}" for key in self._new_brands]
         drafts = [key for key, revision in revisions.items() if revision]
-        return Imported(drafts, [*names, *self._shared.change.names()], published, ended)
+        in_use = {key for key, each in self._folder.templates.items() if not each.archived} & {*drafts, *published}
+        archived = sorted(key for key in in_use if key in known and known[key].archived_at)
+        return Imported(drafts, [*names, *self._shared.change.names()], published, ended, archived)
 
 
 def _is_old_side(conn: Connection, template: Template | None, document: Document) -> bool:

@@ -12,6 +12,7 @@ from werkzeug.serving import make_server
 
 from dashboard.cli import remote
 from pipeline.authoring import publishing
+from pipeline.authoring.editing.drafting import set_archived
 from pipeline.authoring.promotion.differences import difference
 from pipeline.authoring.publishing.importing import FolderRelease
 from pipeline.runtime.schema import migrate
@@ -83,15 +84,38 @@ def test_a_deploy_keeps_edits_stops_at_a_conflict_and_names_what_it_replaces(sit
     write(tmp_path / "files", templates__a=template("By marketing"))
     site.draft(email("And more"), "a")
     assert "Would keep template/a" in run(*DEPLOY, "--dry-run").output
+    run(*DEPLOY)
+    site.template(email("And more"), "a")
+    assert "Kept an edit of template/a: version 3" in run(*DEPLOY).output
     write(tmp_path / "files", templates__a=template("A2"))
     assert "did you mean `template/a`" in run(*DEPLOY, "--replace", "templates/a").output
-    assert "Replaced an edit of template/a: version 2" in run(*DEPLOY, "--replace", "template/a").output
+    assert "Replaced an edit of template/a: version 3" in run(*DEPLOY, "--replace", "template/a").output
     assert subject(site, "a") == "A2" and "Half done" in site.api("GET", "/templates/b").text
     site.ok("POST", "/templates/a/rollback", {"version": 1})
     assert "Kept an edit of template/a" in run(*DEPLOY).output and subject(site, "a") == "A1"
     plain = run("--publish").output
     assert "Replaced an edit of template/a" in plain and "Replaced an edit of template/b: the draft" in plain
     assert run(*DEPLOY).output == "Nothing has changed.\n"
+
+
+def test_a_deploy_in_two_steps_stops_at_a_conflict_and_names_what_is_archived_or_wrong(site, tmp_path):
+    def run(*flags):
+        return zvonek(site.settings, "templates", "import", tmp_path / "files", *flags).output
+
+    for word in ("One", "Two"):
+        write(tmp_path / "files", templates__a=template(word), brand=f"name = '{word}'")
+        run(*DEPLOY)
+    site.ok("POST", "/templates/a/rollback", {"version": 1})
+    site.ok("PUT", "/brands/default", {"name": "Ours"})
+    write(tmp_path / "files", templates__a=template("Three"), brand="name = 'Three'")
+    assert run("--keep-edits") == "Saved the brand.\nSaved the draft of a.\n"
+    assert "\n  brand/default: revision" in (stopped := run(*DEPLOY)) and "\n  template/a: version 3" in stopped
+
+    with site.db.write() as conn:
+        set_archived(conn, "a", True, "eva@example.com")
+    assert "a is archived here" in run("--publish") and run("--publish") == "Nothing has changed.\n"
+    write(tmp_path / "files", templates__b=f"{template('B')}\n[[follow_ups]]\ntemplate = 'a'\nafter = '1d'")
+    assert "templates/b.toml, line 5: follow-ups: the follow-up “a” is archived" in run("--publish")
 
 
 def test_shared_parts_are_kept_too_also_at_the_first_import_after_an_upgrade(site, tmp_path, monkeypatch):
