@@ -24,6 +24,7 @@ from pipeline.base.links import NOBODY
 from pipeline.models.recipients import Recipient
 from pipeline.recipients.categories import list_categories
 from pipeline.recipients.category_flags import get_flags
+from pipeline.recipients.consents import without_new_yeses
 from pipeline.recipients.later_refusals import sparing_later_refusals
 from pipeline.recipients.opt_outs import preferences_in_force
 from pipeline.recipients.suppressions import suppressed
@@ -94,8 +95,10 @@ def _apply(conn: Connection, holder: LinkHolder, action: str, form: PageForm) ->
     preferences, opt_in = preferences_in_force(conn, recipient), get_flags(conn).opt_in
     if isinstance(form, ChoicesForm):
         asked = form.edit(preferences, recipient, opt_in)
+    elif isinstance(form, UndoForm):
+        asked = form.edit.model_copy(update={"patch": without_new_yeses(conn, recipient, form.edit.patch)})
     else:
-        asked = form.edit if isinstance(form, UndoForm) else coming_back(conn, recipient)
+        asked = coming_back(conn, recipient)
     patch = sparing_later_refusals(conn, recipient, asked.patch, form.shown)
     undo = apply_edit(conn, recipient.id, PreferenceEdit(patch=patch, timezone=asked.timezone), origin)
     if patch != asked.patch:

@@ -39,6 +39,8 @@ def page(token: str) -> Response:
     known = {each.key: each.name for each in categories}
     opt_in = {each.key for each in categories if each.opt_in and not holder.may_only_refuse}
     already_off = [category for category in link.categories if not is_on(preferences, category, link.channel, opt_in)]
+    # The mere lack of a yes is no refusal on record, and would end with the category's opt-in.
+    has_refused = not any(is_on(preferences, category, link.channel) for category in link.categories)
     # Also when it is already off, since the address may have been subscribed again under another id.
     if request.method == "POST":
         form = UnsubscribeForm(request.form)
@@ -52,7 +54,7 @@ def page(token: str) -> Response:
         names=[known.get(key) or name_from_key(key) for key in link.categories],
         channel=link.channel,
         already_off=already_off,
-        done=request.method == "POST" or len(already_off) == len(link.categories),
+        done=request.method == "POST" or has_refused,
         undo=None if holder.may_only_refuse else undo,
         shown_at=clock.now(),
         may_only_refuse=holder.may_only_refuse,

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 from pipeline.models.recipients import Recipient, RecipientChange
 from pipeline.recipients.choices import refuses, yeses
 from pipeline.recipients.opt_outs import preferences_in_force
-from templates_store.base.orm import rows
+from templates_store.base.orm import Json, rows
 from templates_store.documents.channels import CHANNELS
 
 _MERGED_ID = "merged_id"
@@ -36,6 +36,19 @@ def consents_of(conn: Connection, recipient: Recipient) -> list[Consent]:
             if is_in_force:
                 standing.remove(choice)
     return found
+
+
+def without_new_yeses(conn: Connection, recipient: Recipient, patch: Json) -> Json:
+    """For an undo, which may bring back a yes of theirs but never gives the first. It then only lifts the refusal."""
+    if not (asked := yeses({"choices": {name: each for name, each in (patch.get("choices") or {}).items() if each}})):
+        return patch
+    own = (change for change in _changes(conn, recipient.id) if _MERGED_ID not in change.change)
+    given = yeses(recipient.preferences).union(*(yeses(change.change["old"]) for change in own))
+    choices = dict(patch["choices"])
+    for category, channel in asked:
+        if given.isdisjoint({(category, channel), (category, "*")}):
+            choices[category] = choices[category] | {channel: None}
+    return patch | {"choices": choices}
 
 
 def disown_consents(conn: Connection, merged_id: str) -> None:

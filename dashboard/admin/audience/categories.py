@@ -29,7 +29,9 @@ from templates_store.documents.recipient_words import STARTER_CATEGORIES
 
 ANOTHER = "another"
 KINDS = {
-    "usual": Words("Everybody, until they turn it off", "It is listed on their preferences page."),
+    "usual": Words(
+        "Everybody, until they turn it off", "Also those who never said yes. It is listed on their preferences page."
+    ),
     "opt_in": Words(
         "Only those who say yes",
         "Everybody else is skipped from now on, also for what already waits. Mandatory templates still go.",

@@ -76,6 +76,22 @@ def test_only_a_yes_of_their_own_opens_an_opt_in_category_and_each_is_on_record(
     assert "every channel Partly in force Turned off for E-mail." in words(support.page(person_url(eva["id"])))
 
 
+def test_mail_from_before_the_opt_in_still_takes_a_no_and_its_undo_is_no_yes(site, sendgrid):
+    key, eva, visitor = site.template(category="offers"), someone(), site.app.test_client()
+    site.send(key, eva)
+    url = sendgrid.mails[0].headers["List-Unsubscribe"].strip("<>")
+    left_open = Page(visitor, url)
+    site.ok("PUT", "/categories/offers", {"opt_in": True})
+    Page(visitor, url).press(confirm := left_open.tree.findtext(".//button[@name='confirmed']"))
+    assert chosen(site, eva)["choices"] == {"offers": {"email": False}}
+    left_open.press(confirm).press("Undo")
+    assert chosen(site, eva)["choices"] == {}
+
+    centre(site, eva).press(SAVE, tick=["offers:email"])
+    Page(visitor, url).press(confirm).press("Undo")
+    assert chosen(site, eva)["choices"] == {"offers": {"email": True}}
+
+
 def test_a_hidden_category_is_mandatory_and_only_an_admin_moves_mail_across_the_lines(site):
     editor, eva = site.staff("editor"), someone()
     report, offer = site.template(category="internal", mandatory=True), site.template(category="offers")

@@ -108,6 +108,8 @@ class Consent(RuleBasedStateMachine):
             self.app_saves(id, address)
         for number in (0, 2):
             self.app_patches(number, OPT_IN, True)
+        # A mute shows only where there is a yes, which the few runs would seldom bring together.
+        self.app_patches(2, THREAD, True)
 
     @step(id=IDS, address=ADDRESSES)
     def app_saves(self, id, address):
