@@ -9,6 +9,7 @@ from flask_admin import expose
 from pydantic import BaseModel, Field
 
 from dashboard.admin.content.editing.calls import for_editors, json_body
+from dashboard.admin.content.reviewing.pages import render_under
 from dashboard.admin.screen import Screen
 from dashboard.admin.timeline_words import after_words
 from dashboard.web import wording
@@ -60,7 +61,7 @@ class TimelinesView(Screen):
         with service().db.read() as conn:
             get_template(conn, key)
             steps, names = planned_steps(conn, service(), key), template_names(conn)
-        return self.render("admin/planned_steps.html", key=key, steps=steps, names=names)
+        return render_under(self, "templates", "planned_steps", key=key, steps=steps, names=names)
 
     @expose("/<key>/planned/<step_id>/stop", methods=["POST"])
     @for_editors
