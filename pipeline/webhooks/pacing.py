@@ -28,6 +28,10 @@ def is_down(webhook: Webhook) -> bool:
     return webhook.failures >= FAILURES_BEFORE_REST
 
 
+def is_resting(webhook: Webhook, now: datetime) -> bool:
+    return webhook.resting_until is not None and webhook.resting_until > now
+
+
 def has_failed_long(webhook: Webhook, now: datetime) -> bool:
     return webhook.failing_since is not None and now - webhook.failing_since >= LONGEST_REST
 

@@ -86,7 +86,7 @@ class Turn:
         return time.monotonic() - self._saved_at >= pause
 
     def _may_start(self) -> bool:
-        rests = self._webhook.resting_until and self._webhook.resting_until > clock.now()
+        rests = pacing.is_resting(self._webhook, clock.now())
         return not (self._is_ending or self._stop.is_set() or self._webhook.off_at or rests)
 
     def _until_next_read(self) -> float:
@@ -170,7 +170,7 @@ class Turn:
             conn.execute(update(Webhook).filter_by(key=ours.key).values(values))
             self._save_retries(conn, attempts)
             log_attempts(conn, ours.key, attempts)
-        if values.get("off_at"):
+        if values.get("off_at") and not stored.off_at:
             log.warning("The webhook %s answered 410, and is switched off", ours.key)
         self._health = {}
         if ours.former_secret:

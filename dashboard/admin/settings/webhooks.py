@@ -17,6 +17,7 @@ from pipeline.feed.positions import REACH, place_all
 from pipeline.models.feed import Webhook
 from pipeline.webhooks import attempts, endpoints
 from pipeline.webhooks.backlog import COUNTED, backlog_of
+from pipeline.webhooks.pacing import is_resting
 from pipeline.webhooks.signing import has_overlap
 from pipeline.webhooks.urls import LONGEST_URL
 from templates_store.base.orm import Json
@@ -116,6 +117,7 @@ class WebhooksView(Screen):
             webhook=webhook,
             secret=shown_once(f"webhook {key}"),
             has_overlap=has_overlap(webhook),
+            is_resting=is_resting(webhook, clock.now()) and not webhook.off_at,
             labels=TYPE_LABELS | {endpoints.TEST_TYPE: "Test"},
             limits={"retries": COUNTED, "attempts": attempts.KEPT, "days": REACH.days},
             form=WebhookForm(url_for(".save", key=key), _editable(webhook)),

@@ -37,7 +37,9 @@ def test_an_admin_adds_tests_rotates_resends_and_removes(open_site, receiver, cl
     receiver.react = lambda item: Reply(500, f"<b>Broken</b> SECRET={first}".encode())
     failed = admin.fill(PAGE, "/test").text
     assert "The test failed. It answered 500." in failed and "&lt;b&gt;Broken&lt;/b&gt; SECRET=[secret]" in failed
+    receiver.react = lambda item: Reply(429)
     suppress("eva")
+    assert "to give the endpoint a rest" in admin.page(PAGE)
     assert "1 change to retry" in admin.page(PAGE) and "Failing" in admin.page("/admin/endpoints/")
     receiver.react = lambda item: None
     assert "accepted the test" in admin.fill(PAGE, "/test").text and verify_latest(first)["type"] == "webhook.test"
