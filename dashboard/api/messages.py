@@ -11,8 +11,9 @@ from dashboard.web import guards
 from dashboard.web.context import service
 from pipeline.base.clock import Moment
 from pipeline.messages.attachments import attachments_of
-from pipeline.messages.lookup import MessageFilter, get_message, list_messages, message_history
+from pipeline.messages.lookup import MessageFilter, get_message, message_history
 from pipeline.messages.rollups import Selection, exact_totals
+from pipeline.messages.sifting import sift_messages
 from pipeline.models.status import STATUSES, Status
 from pipeline.support.reading import readable_content
 from templates_store.base.errors import Invalid
@@ -134,11 +135,13 @@ class Stats(Output):
 def read_messages(query: MessageQuery) -> MessageList:
     """List messages, newest first
 
-    With `since` or `until` and no `event`, they come in the order of the time that those go by.
+    With `since` or `until` and no `event`, they come in the order of the time that those go by. A page before
+    the last may be short or empty, so go by `next`. The first is empty only if nothing matches.
     """
     wanted = MessageFilter(**query.model_dump(exclude={"limit", "cursor"}))
+    by_date = bool(query.since or query.until)
     with service().db.read() as conn:
-        found = list_messages(conn, wanted, query.cursor, query.limit, by_date=bool(query.since or query.until))
+        found = sift_messages(conn, wanted, query.cursor, query.limit, by_date=by_date, insist=not query.cursor)
     return MessageList.model_validate(found)
 
 

@@ -36,16 +36,20 @@ def page(
 ) -> Page[Model]:
     """Reads one page. `keys` together must be unique, and should be the last columns of an index."""
     if cursor:
-        last = tuple_(*(literal(value, key.type) for key, value in zip(keys, _decode(cursor, keys), strict=True)))
+        position = decode_cursor(cursor, keys)
+        last = tuple_(*(literal(value, key.type) for key, value in zip(keys, position, strict=True)))
         query = query.where(tuple_(*keys) < last if descending else tuple_(*keys) > last)
     found = rows(conn, query.order_by(*(key.desc() if descending else key for key in keys)).limit(limit + 1))
     if len(found) <= limit:
         return Page(found, None)
-    position = json.dumps([str(getattr(found[limit - 1], key.key)) for key in keys])
-    return Page(found[:limit], urlsafe_b64encode(position.encode()).decode().rstrip("="))
+    return Page(found[:limit], encode_cursor([getattr(found[limit - 1], key.key) for key in keys]))
 
 
-def _decode(cursor: str, keys: Sequence[InstrumentedAttribute[Any]]) -> list[Any]:
+def encode_cursor(position: Sequence[object]) -> str:
+    return urlsafe_b64encode(json.dumps([str(each) for each in position]).encode()).decode().rstrip("=")
+
+
+def decode_cursor(cursor: str, keys: Sequence[InstrumentedAttribute[Any]]) -> list[Any]:
     try:
         texts = json.loads(urlsafe_b64decode(cursor[:4000] + "=="))
         return [_value(key, text) for key, text in zip(keys, texts, strict=True)]

@@ -19,7 +19,6 @@ from templates_store.store.drafts import get_template
 
 NO_PROVIDER = "none"
 """As a filter's `provider`: the messages that never came to one."""
-MOST_SORTED = 20_000
 
 
 @dataclass(frozen=True)
@@ -59,13 +58,11 @@ class MessageFilter:
             conditions.append(Message.address_key.in_(read_search(self.address).address_keys or [self.address]))
         if self.provider:
             conditions.append(Message.provider == (None if self.provider == NO_PROVIDER else self.provider))
-        if reasons := set(self.reason.split(",")) if self.reason else set():
-            conditions.append(Message.reason.in_(sorted(reasons)))
-        if self.status:
-            conditions.append(Message.status.in_(self.status.split(",")))
-        elif reasons:
-            # Says nothing new, but lets the index on the status be used.
-            conditions.append(Message.status.in_([each for each in REASONS if reasons & set(REASONS[each])]))
+        if self.reason:
+            conditions.append(Message.reason.in_(self.reasons()))
+        if self.status or self.reason:
+            # For a reason alone this says nothing new, but lets the index on the status be used.
+            conditions.append(Message.status.in_(self.statuses()))
         if self.mark in MARKS:
             conditions.append(getattr(Message, f"{self.mark}_at").is_not(None))
         if self.since:
@@ -74,18 +71,30 @@ class MessageFilter:
             conditions.append(Message.dated_at < self.until)
         return conditions
 
+    def reasons(self) -> list[str]:
+        return sorted(set(self.reason.split(","))) if self.reason else []
+
+    def statuses(self) -> list[str]:
+        """Those that are asked for, or else those that the reasons belong to."""
+        if self.status:
+            return self.status.split(",")
+        return [each for each in REASONS if set(self.reasons()) & set(REASONS[each])]
+
+
+def unindexed(conditions: list[ColumnElement[bool]]) -> ColumnElement[bool]:
+    """All of the conditions, in a form for which the database chooses no index."""
+    return func.coalesce(and_(*conditions), false())
+
 
 def list_messages(
     conn: Connection, wanted: MessageFilter, cursor: str | None, limit: int = 50, *, by_date: bool = False
 ) -> Page[Message]:
-    """Lists messages by creation, an order that is stable while a program pages; or `by_date`, as people expect."""
+    """Lists messages by creation, an order that is stable while a program pages; or `by_date`, as people expect.
+
+    It is for a filter that has an index. `pipeline.messages.sifting` takes any.
+    """
     keys = [Message.dated_at, Message.id] if by_date and not (wanted.event or wanted.digest) else [Message.id]
-    conditions = wanted.conditions()
-    is_wide = wanted.template and not (by_date or wanted.event or wanted.recipient)
-    if is_wide and count_messages(conn, wanted, MOST_SORTED) == MOST_SORTED:
-        # Hides the filter from the template's index, by which every page would sort all the template's messages.
-        conditions = [func.coalesce(and_(*conditions), false())]
-    return page(conn, select(Message).where(*conditions), keys, cursor, limit)
+    return page(conn, select(Message).where(*wanted.conditions()), keys, cursor, limit)
 
 
 def count_messages(conn: Connection, wanted: MessageFilter, most: int) -> int:

@@ -42,6 +42,8 @@ FLAGS = {mark: f"{mark}_at" for mark in MARKS} | {name: name for name in TRACKED
 # Upper bounds in seconds; the index after the last means "longer".
 LATENCY_BOUNDS = (0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 900, 3600, 14400, 86400)
 COMPACTED_AT_ONCE = 5000
+BY_DOMAIN = (*TAKEN, "failed", "unknown")
+"""The statuses that are also counted by mailbox domain."""
 OTHER_DOMAIN = "other"
 """Stands for a mailbox domain that is no longer kept: after an erasure, or past the retention period."""
 
@@ -68,7 +70,7 @@ def _day_of(moment: datetime) -> datetime:
 def counted(message: Message) -> Iterator[tuple[CounterKey, int]]:
     route = (_bucket(message.dated_at), message.template_key, message.brand, message.channel, message.provider or "")
     place = (*route, message.version if message.cohort else None, message.cohort)
-    domain = message.domain if message.status in (*TAKEN, "failed", "unknown") else ""
+    domain = message.domain if message.status in BY_DOMAIN else ""
     yield (*place, domain, f"{message.status}:{message.reason}" if message.reason else message.status), 1
     if message.funnel:
         yield from _counted_in_funnel(message, message.funnel)

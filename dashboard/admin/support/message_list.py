@@ -10,7 +10,8 @@ from dashboard.web import wording
 from dashboard.web.forms import Form, fields
 from pipeline.base.paging import Page
 from pipeline.incidents.failures import TROUBLED, Cause, causes_of, count_of_cause, list_of_cause
-from pipeline.messages.lookup import NO_PROVIDER, MessageFilter, count_messages, list_messages
+from pipeline.messages.lookup import NO_PROVIDER, MessageFilter, count_messages
+from pipeline.messages.sifting import Total, sift_messages, sift_total
 from pipeline.models.messages import Message
 from pipeline.models.status import STATUSES
 
@@ -71,8 +72,14 @@ class MessageFilterForm(TimeRangeForm):
 
     def page(self, conn: Connection, cursor: str | None) -> Page[Message]:
         if self.words is None:
-            return list_messages(conn, self.wanted, cursor, by_date=True)
+            return sift_messages(conn, self.wanted, cursor, by_date=True)
         return list_of_cause(conn, self.wanted, self.words, cursor)
+
+    def first_count(self, conn: Connection, most: int) -> Total:
+        """Counts up to `most`, as far as the work of a page allows."""
+        if self.words is None:
+            return sift_total(conn, self.wanted, most)
+        return Total(count_of_cause(conn, self.wanted, self.words, most))
 
     def count(self, conn: Connection, most: int) -> int | None:
         """None if there are more than `most`."""

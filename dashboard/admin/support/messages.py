@@ -15,6 +15,7 @@ from dashboard.web.headers import sandboxed
 from pipeline.authoring.arrivals import losses_of
 from pipeline.messages.attachments import attachments_of
 from pipeline.messages.lookup import MessageFilter, get_message, list_messages, message_history
+from pipeline.messages.sifting import Total
 from pipeline.models.messages import Message
 from pipeline.recipients.categories import list_categories
 from pipeline.recipients.profiles import find_recipients
@@ -41,9 +42,11 @@ class MessagesView(Screen):
             if form.errors:
                 return self.render("admin/messages.html", form=form), 422
             page = form.page(conn, cursor := request.args.get("cursor"))
-            total = form.count(conn, COUNTED_WITH_THE_PAGE) if cursor or page.next else len(page.items)
+            found = form.first_count(conn, COUNTED_WITH_THE_PAGE + 1) if cursor or page.next else Total(len(page.items))
+            total = found.count if found.count <= COUNTED_WITH_THE_PAGE else None
             context = {"names": names, "total": total, "most": COUNTED_WITH_THE_PAGE, "causes": form.causes(conn)}
-        return self.render("admin/messages.html", form=form, page=page, is_pending=total is None, **context)
+        context |= {"is_pending": total is None, "is_partial": not found.is_whole}
+        return self.render("admin/messages.html", form=form, page=page, **context)
 
     @expose("/total")
     @guards.staff(Permission.SEE_PEOPLE)

@@ -3,7 +3,7 @@ from urllib.parse import quote
 import pytest
 from sqlalchemy import event
 
-from pipeline.messages import lookup
+from pipeline.messages import sifting
 from tests.caller import someone
 
 
@@ -58,7 +58,7 @@ def test_messages_are_listed_by_time_and_template(lab):
 def test_a_page_of_a_period_or_a_busy_template_neither_scans_nor_sorts_the_rest(site, monkeypatch):
     key, statements = site.template(), []
     sent = [site.outcome(each, someone())["id"] for each in (key, key, site.template(), key)]
-    monkeypatch.setattr(lookup, "MOST_SORTED", 3)
+    monkeypatch.setattr(sifting, "MOST_READ", 3)
     assert walk(site, f"/messages?template={key}", "id") == [sent[3], sent[1], sent[0]]
     if site.db.engine.name != "sqlite":
         return
