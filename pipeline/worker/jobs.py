@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pipeline.authoring.editing import part_changes
 from pipeline.authoring.timelines import planned_steps
 from pipeline.broadcasts import audience
 from pipeline.delivery import circuits, claim, rejudging, sweeps
@@ -36,6 +37,7 @@ QUEUE_JOBS = [
     task_job(replay.REPLAYING, replay.run_replay),
     task_job(CLEARING, held.clear),
     task_job(audience.COUNTING, audience.run_counting),
+    task_job(part_changes.CHANGING, part_changes.run_change),
     task_job(planned_steps.STOPPING, planned_steps.stop_step),
 ]
 PERIODIC_JOBS = [

@@ -26,10 +26,9 @@ from dashboard.admin.content.reviewing.shared_parts import (
     save_change,
 )
 from dashboard.admin.screen import Screen
-from dashboard.web.context import actor, service
+from dashboard.web.context import service
 from dashboard.web.forms import Form
 from dashboard.web.headers import sandboxed
-from pipeline.authoring.editing.block_translations import confirm_translation
 from pipeline.authoring.editing.coverage import block_grid
 from templates_store.base.errors import BrokenTemplate, Invalid, NotFound, Problem
 from templates_store.base.orm import Json
@@ -67,8 +66,7 @@ class BlocksView(Screen):
             return self.go(".edit", key=key, locale=saved.locale_for(request.args["reader"]))
         locale = _translated_into(saved)
         if request.method == "POST":
-            key = _save_translation(key, locale, shared) if locale else _save_source(key, shared)
-            return self.go(".edit", key=key, locale=locale)
+            return _save_translation(key, locale, shared) if locale else _save_source(key, shared)
         form = _form(key, saved, locale)
         if key and not (saved or form.was_sent_back):
             raise NotFound(f"There is no block {key!r}.")
@@ -80,8 +78,7 @@ class BlocksView(Screen):
     @expose("/edit/<key>/remove", methods=["POST"])
     @for_editors
     def remove(self, key: str) -> ResponseReturnValue:
-        remove_part(SharedChange(blocks={key: None}), is_built_in=False)
-        return self.go()
+        return remove_part(SharedChange(blocks={key: None}), is_built_in=False, next_url=url_for(".index"))
 
     @expose("/-/preview", methods=["GET", "POST"])
     @for_editors
@@ -149,7 +146,7 @@ def _page_values(key: str, saved: Block | None, locale: str | None) -> Json:
     return {"data": data, "languages": states, "states": words.STATES, "others": others, "since": since}
 
 
-def _save_source(key: str, shared: Shared) -> str:
+def _save_source(key: str, shared: Shared) -> ResponseReturnValue:
     if key:
         form = SourceForm.submitted()
         block = block_forms.with_source(form, _existing(key, shared))
@@ -157,20 +154,17 @@ def _save_source(key: str, shared: Shared) -> str:
         block = block_forms.new_block(NewBlockForm.submitted())
         if block.key in shared.blocks:
             raise Invalid.field("key", "There is already a block with this key. Choose another.")
-    _save(block, shared)
-    return block.key
+    return _save(block, shared)
 
 
-def _save_translation(key: str, locale: str, shared: Shared) -> str:
+def _save_translation(key: str, locale: str, shared: Shared) -> ResponseReturnValue:
     form = TranslationForm.submitted()
     block = block_forms.with_translation(form, _existing(key, shared), locale)
-    _save(block, shared)
-    if form.body.data and block.content.get(locale) == form.body.data:
-        with service().db.write() as conn:
-            confirm_translation(conn, key, locale, form.source.data, actor())
-        if lost := compare(block.source, form.body.data).lost:
-            flash(f"The translation leaves out {', '.join(lost)}, which the source uses.", "warn")
-    return key
+    is_theirs = form.body.data and block.content.get(locale) == form.body.data
+    answer = _save(block, shared, locale, (key, locale, form.source.data) if is_theirs else None)
+    if is_theirs and (lost := compare(block.source, form.body.data).lost):
+        flash(f"The translation leaves out {', '.join(lost)}, which the source uses.", "warn")
+    return answer
 
 
 def _existing(key: str, shared: Shared) -> Block:
@@ -179,9 +173,13 @@ def _existing(key: str, shared: Shared) -> Block:
     return shared.blocks[key]
 
 
-def _save(block: Block, shared: Shared) -> None:
+def _save(
+    block: Block, shared: Shared, locale: str | None = None, confirms: tuple[str, str, str] | None = None
+) -> ResponseReturnValue:
     try:
-        save_change(SharedChange.of(block), shared)
+        return save_change(
+            SharedChange.of(block), shared, url_for(".edit", key=block.key, locale=locale), confirms=confirms
+        )
     except BrokenTemplate as refusal:
         problem = refusal.problems[0]
         text = problem.text if problem.field in ("", "body", f"block {block.key}") else str(problem)

@@ -10,6 +10,7 @@ from dashboard.admin.content.brand_form import BrandForm, LookForm, NewBrandForm
 from dashboard.admin.content.reviewing.comparison import changes
 from dashboard.admin.content.reviewing.pages import render_under
 from dashboard.admin.content.reviewing.shared_parts import (
+    as_task,
     behind,
     layout_preview,
     listed,
@@ -22,6 +23,7 @@ from dashboard.admin.record_list import ListFilter, RecordList
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, member, service
+from pipeline.authoring.editing.part_changes import BrandChange, unsaved_change
 from pipeline.authoring.publishing import brand_changes
 from pipeline.base.search_text import SearchText
 from templates_store.base.errors import Conflict, Invalid, NotFound
@@ -69,7 +71,8 @@ class BrandsView(RecordList):
         form = NewBrandForm.submitted()
         if (key := form.key.data) in (DEFAULT_BRAND, *brand_names()):
             raise Invalid.field("key", "There is already a brand with this key. Choose another.")
-        _publish(key, changed(Brand(), form.data), based_on=0)
+        if progress := _publish(key, changed(Brand(), form.data), 0, "Added"):
+            return progress
         flash(f"Added. Choose it in a template’s rules, or have your app send the brand “{key}” with an event.", "good")
         return self.go()
 
@@ -94,7 +97,8 @@ class BrandsView(RecordList):
                 "An editor changed this brand after you opened the page, and saving would approve that. "
                 "Look at it above, and save again."
             )
-        _publish(key, changed(worn.brand, form.merged(worn.brand)), worn.revision)
+        if progress := _publish(key, changed(worn.brand, form.merged(worn.brand)), worn.revision, "Saved"):
+            return progress
         _flash_saved(key, [name for name, _ in context["others"].values()])
         return self.go(".edit", key=key)
 
@@ -105,7 +109,8 @@ class BrandsView(RecordList):
             worn = load_brands(conn, key).worn(key)
         if worn.key != key or RevisionForm.submitted().seen.data != str(worn.revision):
             raise Conflict("Somebody changed this brand after you opened the page. Look at it before you approve.")
-        _publish(key, worn.brand, worn.revision)
+        if progress := _publish(key, worn.brand, worn.revision, "Approved"):
+            return progress
         flash("Approved. Templates with secrets now wear it too.", "good")
         return self.go(".edit", key=key)
 
@@ -123,7 +128,8 @@ class BrandsView(RecordList):
                 brand_changes.save_brand_draft(conn, key, None, actor())
             flash("The import is dropped. Live mail has not changed.", "good")
             return self.go(".edit", key=key) if record.is_live else self.go()
-        _publish(key, draft, record.revision if record.is_live else 0)
+        if progress := _publish(key, draft, record.revision if record.is_live else 0, "Published"):
+            return progress
         flash("Published.", "good")
         return self.go(".edit", key=key)
 
@@ -181,6 +187,7 @@ def _has_several() -> bool:
 def _context(conn: Connection, key: str, record: BrandRecord | None, live: Brand | None) -> Json:
     names, texts = template_names(conn), brand_texts(live) if live else {}
     context: Json = {"live": live, "record": record, "behind": behind(conn), "revisions": _revisions(conn, key)}
+    context["unsaved"] = unsaved_change(conn, f"the brand {key}")
     context["users"] = users = brand_changes.templates_by_brand(conn).get(key, {})
     context["others"] = {each: (names[each], look) for each, look in unbranded(conn).items() if each in users}
     if record and record.approved_revision < record.revision:
@@ -204,9 +211,13 @@ def _revisions(conn: Connection, key: str) -> list[Json]:
     return [{"of": each, "changes": changes(old, new)} for each, new, old in zip(found, texts, texts[1:], strict=False)]
 
 
-def _publish(key: str, brand: Brand, based_on: int) -> None:
+def _publish(key: str, brand: Brand, based_on: int, done: str) -> ResponseReturnValue | None:
+    """Publishes it now, or leads to the page of the task that will."""
+    if progress := as_task(BrandChange(key=key, brand=brand, based_on=based_on), done, url_for(".edit", key=key)):
+        return progress
     with naming_the_broken():
         brand_changes.publish_brand(service(), key, brand, actor(), as_admin=member().is_admin, based_on=based_on)
+    return None
 
 
 def _flash_saved(key: str, not_following: list[str]) -> None:

@@ -15,17 +15,21 @@ from dashboard.admin.content.reviewing.shared_parts import (
     behind,
     form_context,
     layout_preview,
+    listed,
     parsed,
     present_parts,
+    read_broken,
     remove_part,
     save_change,
 )
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
-from dashboard.web.context import service
+from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
-from templates_store.base.errors import BrokenTemplate, Invalid, NotFound
+from pipeline.authoring.editing.part_changes import CHANGING
+from pipeline.runtime.tasks import cancel_task, get_task
+from templates_store.base.errors import BrokenTemplate, Forbidden, Invalid, NotFound
 from templates_store.base.models import DEFAULT_BRAND
 from templates_store.documents.content import FIELD_LIMIT
 from templates_store.documents.layouts import DEFAULT, DEFAULT_LAYOUT, Layout, list_layouts
@@ -65,8 +69,7 @@ class LayoutsView(Screen):
     @guards.staff(Permission.EDIT_TEMPLATES)
     def edit(self, key: str = "") -> ResponseReturnValue:
         if request.method == "POST":
-            _save_layout(key)
-            return self.go(".layouts")
+            return _save_layout(key)
         shared = present_parts()
         saved = shared.layouts.get(key)
         form = (
@@ -86,8 +89,29 @@ class LayoutsView(Screen):
     @expose("/edit/<key>/remove", methods=["POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
     def remove(self, key: str) -> ResponseReturnValue:
-        remove_part(SharedChange(layouts={key: None}), is_built_in=key == DEFAULT)
-        return self.go(".layouts")
+        return remove_part(SharedChange(layouts={key: None}), key == DEFAULT, url_for(".layouts"))
+
+    @expose("/changes/<task_id>")
+    @guards.staff(Permission.EDIT_TEMPLATES)
+    def change(self, task_id: str) -> str:
+        """The progress of a change to any shared part or brand."""
+        with service().db.read() as conn:
+            task = get_task(conn, task_id, CHANGING)
+        if "saved" in task.state:
+            # A stop that comes just after the saving has stopped nothing.
+            task = task.with_values({"status": "done"})
+        context = {"broken": read_broken(task.state.get("broken", [])), "is_mine": task.actor == actor()}
+        return render_under(self, self.slug, "part_change", task=task, listed=listed, **context)
+
+    @expose("/changes/<task_id>/stop", methods=["POST"])
+    @guards.staff(Permission.EDIT_TEMPLATES)
+    def stop(self, task_id: str) -> ResponseReturnValue:
+        with service().db.write() as conn:
+            task = get_task(conn, task_id, CHANGING)
+            if task.actor != actor() and not member().is_admin:
+                raise Forbidden("Only the person who made this change, or an admin, can stop it.")
+            cancel_task(conn, task.id)
+        return self.go(".change", task_id=task_id)
 
     @expose("/preview/layout", methods=["GET", "POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
@@ -103,15 +127,14 @@ class LayoutsView(Screen):
         return layout_preview(key, shared)
 
 
-def _save_layout(key: str) -> None:
+def _save_layout(key: str) -> ResponseReturnValue:
     form, shared = (LayoutForm if key else NewLayoutForm).submitted(), present_parts()
     if not key and form.key.data in shared.layouts:
         raise Invalid.field("key", "There is already a layout with this key. Choose another.")
     layout = parsed(Layout, {"key": key} | form.merged(shared.layouts.get(key, {})))
     was_deleted = key and key not in shared.layouts
+    done = "Somebody had deleted this layout. It is back" if was_deleted else "Saved"
     try:
-        save_change(
-            SharedChange.of(layout), shared, "Somebody had deleted this layout. It is back" if was_deleted else "Saved"
-        )
+        return save_change(SharedChange.of(layout), shared, url_for(".layouts"), done)
     except BrokenTemplate as refusal:
         raise Invalid.field("source", str(replace(refusal.problems[0], field="")).replace("`", "")) from None

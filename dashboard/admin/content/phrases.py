@@ -53,8 +53,8 @@ class PhrasesView(Screen):
             if not key and form.key.data in shared.phrases:
                 raise Invalid.field("key", "There is already a phrase with this key. Choose another.")
             done = "Somebody had deleted this phrase. It is back" if key and not saved else "Saved"
-            save_change(SharedChange.of(typed_phrase(form, key or form.key.data, saved)), shared, done)
-            return self.go()
+            phrase = typed_phrase(form, key or form.key.data, saved)
+            return save_change(SharedChange.of(phrase), shared, url_for(".index"), done)
         sent = PhraseForm()
         if key and not (saved or sent.was_sent_back):
             raise NotFound(f"There is no phrase {key!r}.")
@@ -72,5 +72,4 @@ class PhrasesView(Screen):
     @expose("/edit/<key>/remove", methods=["POST"])
     @guards.staff(Permission.EDIT_TEMPLATES)
     def remove(self, key: str) -> ResponseReturnValue:
-        remove_part(SharedChange(phrases={key: None}), is_built_in=key in BUILT_IN)
-        return self.go()
+        return remove_part(SharedChange(phrases={key: None}), key in BUILT_IN, url_for(".index"))

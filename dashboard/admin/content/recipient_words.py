@@ -9,12 +9,13 @@ from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from wtforms import ValidationError
 
-from dashboard.admin.content.reviewing.shared_parts import behind
+from dashboard.admin.content.reviewing.shared_parts import as_task, behind
 from dashboard.admin.screen import Screen
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
+from pipeline.authoring.editing.part_changes import PartChange
 from pipeline.authoring.publishing.shared_changes import change_shared
 from pipeline.base.links import NOBODY
 from pipeline.base.words import count_of
@@ -101,6 +102,9 @@ class RecipientWordsView(Screen):
                 changed[key] = phrase
         if changed:
             change, based_on = SharedChange(phrases=changed), Shared(phrases=saved)
+            wanted = PartChange(change=change, based_on=change.before(based_on).as_shared())
+            if progress := as_task(wanted, "Saved", url_for(".show", locale=locale)):
+                return progress
             change_shared(service(), change, actor(), as_admin=member().is_admin, based_on=based_on)
         flash(f"Saved {count_of(len(changed), 'text')}." if changed else "Nothing was changed.", "good")
         return self.go(".show", locale=locale)

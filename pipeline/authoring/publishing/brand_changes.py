@@ -31,36 +31,69 @@ from templates_store.documents.content import has_tags
 from templates_store.documents.document import check_key
 from templates_store.rendering.mailboxes import check_mailbox
 from templates_store.rendering.renderer import Renderer, sample_variables
-from templates_store.store.drafts import list_templates, template_names
+from templates_store.store.drafts import get_template, list_templates, template_names
 from templates_store.store.versions import load_renderer
 
 MOST_BRANDS = 200
 
 
 class BrandRelease:
-    """New revisions, each checked with the live templates as if it were part of them."""
+    """New revisions, each checked with the live templates as if it were part of them.
 
-    def __init__(self, conn: Connection, changes: Mapping[str, Brand], leave_out: Collection[str] = ()) -> None:
+    With `defer`, it reads no template until `check` is called for each of its `keys`.
+    """
+
+    def __init__(
+        self, conn: Connection, changes: Mapping[str, Brand], leave_out: Collection[str] = (), *, defer: bool = False
+    ) -> None:
         self.changes, self.before = changes, load_brands(conn)
         for key, brand in changes.items():
             check_key(key)
             check_senders(brand)
         if len({*self.before.keys, *changes}) > MOST_BRANDS:
             raise Invalid(f"There can be at most {MOST_BRANDS} brands.")
-        live = [each for each in list_templates(conn) if not each.archived_at and each.key not in leave_out]
-        self._checks = [each for template in live for each in _checks(conn, template, self.before, changes)]
+        self._leave_out = leave_out
+        live = self._live(conn)
+        self._versions = {each.key: each.live_version for each in live}
+        self.keys = sorted(self._versions)
+        self._checks = [] if defer else [each for one in live for each in _checks(conn, one, self.before, changes)]
+        self._broken: list[RepublishEffect] = []
+
+    def _live(self, conn: Connection) -> list[Template]:
+        templates = list_templates(conn) if self.changes else []
+        return [
+            each for each in templates if each.live_version and not (each.archived_at or each.key in self._leave_out)
+        ]
+
+    def check(self, service: Service, key: str) -> Iterator[int]:
+        """Reads and checks one template, yielding as it goes."""
+        with service.db.read() as conn:
+            template = get_template(conn, key)
+            self._versions[key] = template.live_version
+            self._checks += _checks(conn, template, self.before, self.changes)
+        yield from self._steps()
+
+    def _steps(self) -> Iterator[int]:
+        while self._checks:
+            key, name, check = self._checks.pop(0)
+            yield from check.steps()
+            if problems := check.report.blocking():
+                self._broken.append(RepublishEffect(key, name, "broken", problems))
 
     def require_passing(self) -> None:
-        broken = []
-        for key, name, check in self._checks:
-            for _ in check.steps():
-                pass
-            if problems := check.report.blocking():
-                broken.append(RepublishEffect(key, name, "broken", problems))
-        if broken:
-            raise WouldBreak(broken)
+        for _ in self._steps():
+            pass
+        if self._broken:
+            raise WouldBreak(self._broken)
+
+    def _require_checked(self, conn: Connection) -> None:
+        for template in self._live(conn):
+            is_new = template.live_version != self._versions.get(template.key)
+            if is_new and any(_checks(conn, template, self.before, self.changes)):
+                raise Conflict(f"Somebody published {template.key} during the check. Try again.")
 
     def write(self, conn: Connection, actor: str, *, as_admin: bool) -> None:
+        self._require_checked(conn)
         # Until a template has secrets there is nothing to protect, and the admin who publishes one sees every brand.
         is_approved = as_admin or not any(conn.scalars(select(Template.secret_fields)))
         for key, brand in sorted(self.changes.items()):
@@ -133,16 +166,24 @@ def publish_brand(
     `based_on` is the revision that the caller takes to be live, or 0 for a brand that they take to be new.
     """
     with service.db.read() as conn:
-        release = BrandRelease(conn, {key: brand})
-        before = release.before.worn(key).brand
-        is_editors = not as_admin and key in release.before.keys and brand.senders == before.senders
-        if is_editors and (name := _sender_changed_for(conn, before, brand)):
-            raise Forbidden(f"This would change the sender or reply address of “{name}”, which only an admin can do.")
-    if based_on not in (None, release.before.worn(key).revision if key in release.before.keys else 0):
-        raise Conflict("Somebody has changed this brand meanwhile. Look at it before you go on.")
+        release = prepare_brand(conn, key, brand, as_admin=as_admin, based_on=based_on)
     release.require_passing()
     with service.db.write() as conn:
         release.write(conn, actor, as_admin=as_admin)
+
+
+def prepare_brand(
+    conn: Connection, key: str, brand: Brand, *, as_admin: bool, based_on: int | None, defer: bool = False
+) -> BrandRelease:
+    """The release of one brand, unless the change is stale or is not this person's to make."""
+    release = BrandRelease(conn, {key: brand}, defer=defer)
+    before = release.before.worn(key).brand
+    is_editors = not as_admin and key in release.before.keys and brand.senders == before.senders
+    if is_editors and (name := _sender_changed_for(conn, before, brand)):
+        raise Forbidden(f"This would change the sender or reply address of “{name}”, which only an admin can do.")
+    if based_on not in (None, release.before.worn(key).revision if key in release.before.keys else 0):
+        raise Conflict("Somebody has changed this brand meanwhile. Look at it before you go on.")
+    return release
 
 
 def save_brand_draft(conn: Connection, key: str, brand: Brand | None, actor: str) -> None:

@@ -167,6 +167,10 @@ class Candidate:
                 pass
         return self.report
 
+    def forget_events(self) -> None:
+        """Frees the events that it was checked with. The report stays, and it can still be made live."""
+        self.evidence, self.check, self._follow_ups = EventSample(), None, None
+
     def add_warnings(self, settings: Settings) -> None:
         """Adds the warnings for a reviewer to the report. Call it after `run`."""
         if self.check:

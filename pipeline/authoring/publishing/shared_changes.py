@@ -1,6 +1,6 @@
 """Changes a layout, a block or a phrase, and republishes the live templates that use it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,10 +39,19 @@ class WouldBreak(Invalid):
 
 
 class SharedRelease:
-    """A change with the republishing that follows from it. Only published content is republished, never a draft."""
+    """A change with the republishing that follows from it. Only published content is republished, never a draft.
+
+    With `defer`, it reads no template until `check` is called for each of its `keys`.
+    """
 
     def __init__(
-        self, conn: Connection, change: SharedChange, leave_out: Collection[str] = (), based_on: Shared | None = None
+        self,
+        conn: Connection,
+        change: SharedChange,
+        leave_out: Collection[str] = (),
+        based_on: Shared | None = None,
+        *,
+        defer: bool = False,
     ) -> None:
         present = load_shared(conn)
         self.change, self._before = change, based_on or present
@@ -54,15 +63,33 @@ class SharedRelease:
             check_block(block, self.shared)
         for phrase in filter(None, change.phrases.values()):
             check_override(phrase)
-        self.candidates = [
-            Candidate.of(conn, key, "refresh", self.shared) for key in self._outdated(live_copies(conn), leave_out)
-        ]
-        tried = (NewSide.find(conn, key, self.shared) for key in self._outdated(tried_copies(conn), leave_out))
-        self.candidates += filter(None, tried)
+        self._leave_out = leave_out
+        self._wanted = self._outdated(conn)
+        self.keys = sorted({key for key, _ in self._wanted})
+        self.candidates = [] if defer else [each for key in self.keys for each in self._read(conn, key)]
 
-    def _outdated(self, copies: dict[str, Shared], leave_out: Collection[str]) -> list[str]:
-        touched = (key for key, each in copies.items() if key not in leave_out and self.change.touches(each))
-        return [key for key in touched if not copies[key].is_within(self.shared)]
+    def _outdated(self, conn: Connection) -> set[tuple[str, bool]]:
+        """The key of each version to republish, and whether that is the new side of an experiment."""
+        return {
+            (key, is_tried)
+            for is_tried, copies in ((False, live_copies(conn)), (True, tried_copies(conn)))
+            for key, each in copies.items()
+            if key not in self._leave_out and self.change.touches(each) and not each.is_within(self.shared)
+        }
+
+    def _read(self, conn: Connection, key: str) -> list[Candidate]:
+        live = Candidate.of(conn, key, "refresh", self.shared) if (key, False) in self._wanted else None
+        tried = NewSide.find(conn, key, self.shared) if (key, True) in self._wanted else None
+        return [each for each in (live, tried) if each]
+
+    def check(self, service: Service, key: str) -> Iterator[int]:
+        """Reads and checks one template, yielding as it goes."""
+        with service.db.read() as conn:
+            found = self._read(conn, key)
+        for candidate in found:
+            yield from candidate.steps()
+            candidate.forget_events()
+        self.candidates += found
 
     def effects(self, as_admin: bool) -> list[RepublishEffect]:
         return [_effect(candidate, as_admin) for candidate in self.candidates]
@@ -71,9 +98,15 @@ class SharedRelease:
         if broken := [effect for effect in self.effects(True) if effect.problems]:
             raise WouldBreak(broken)
 
-    def write(self, conn: Connection, actor: str, as_admin: bool) -> None:
+    def require_unchanged(self, conn: Connection) -> None:
         if self.change.before(load_shared(conn)) != self.change.before(self._before):
             raise Conflict("Somebody else changed this while it was being checked. Try again.")
+
+    def write(self, conn: Connection, actor: str, as_admin: bool) -> None:
+        self.require_unchanged(conn)
+        checked = {(each.key, isinstance(each, NewSide)) for each in self.candidates}
+        if unchecked := self._outdated(conn) - checked:
+            raise Conflict(f"Somebody published {min(unchecked)[0]} during the check. Try again.")
         # Again, since somebody may have changed another block or a draft during the check.
         _require_unused(conn, self.change)
         self.change.write(conn, actor)

@@ -42,7 +42,7 @@ SENT_EMPTY = {
         "pauses.clear",
         "pauses.stop",
     ),
-    *("brands.approve", "brands.settle_import", "brands.remove", "blocks.remove"),
+    *("brands.approve", "brands.settle_import", "brands.remove", "blocks.remove", "layouts.stop"),
     *("messages.resend", "messages.send_now", "people.confirm_merge", "suppressions.lift_together"),
     *("health_page.send_code", "health_page.enter_code", "health_page.remove_destination"),
     *("experiments.keep", "review.try_first"),

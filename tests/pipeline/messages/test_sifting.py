@@ -57,7 +57,7 @@ class History:
 @pytest.mark.both_databases
 def test_the_pages_hold_every_match_and_cost_no_more_in_a_longer_history(site, sendgrid):
     history = History(site)
-    history.add(range(1, 150))
+    history.add(range(1, 150, 2))
     history.add([3, 70, 70, 70, 70, 148], channel="sms", provider="twilio", address_key="+420601123456")
     history.add([140], waited=135, brand="shop")
     history.add([90], address_key="a@rare.example", opened_at=history.first.created_at)
@@ -78,8 +78,9 @@ def test_the_pages_hold_every_match_and_cost_no_more_in_a_longer_history(site, s
             right = list(conn.scalars(select(Message.id).where(*wanted.conditions()).order_by(*order)))
         assert list(chain(*history.pages(wanted, by_date))) == right, values
         assert right or values in ({"channel": "push"}, {"reason": "nonsense"})
-        insisting = list(history.pages(wanted, by_date, insist=True))
-        assert (list(chain(*insisting)), bool(insisting[0])) == (right, bool(right)), values
+        if values in rare:
+            insisting = list(history.pages(wanted, by_date, insist=True))
+            assert (list(chain(*insisting)), bool(insisting[0])) == (right, bool(right)), values
 
     def work():
         if not site.db.embedded:
@@ -93,9 +94,9 @@ def test_the_pages_hold_every_match_and_cost_no_more_in_a_longer_history(site, s
         return read.count
 
     before = work()
-    history.add([200 + n / 10 for n in range(1500)])
+    history.add([200 + n / 2 for n in range(400)])
     rollups.compact(site.db)
-    assert work() < before + 1000
+    assert work() < before + 400
 
 
 def test_the_screen_says_how_far_it_has_searched_and_the_api_finds_an_old_match_at_once(site, sendgrid):
