@@ -36,7 +36,7 @@ REFUSALS = {
 def count_waiting(site):
     """How many connections wait for a lock."""
     if site.db.embedded:
-        return len(site.db._writers._line) - 1
+        return site.db._writers.waiting + site.db._callers.waiting
     with site.db.autocommit() as conn:
         here = "datname = current_database() AND wait_event_type = 'Lock'"
         return conn.scalar(text(f"SELECT count(*) FROM pg_stat_activity WHERE {here}"))
@@ -111,4 +111,7 @@ def test_every_table_that_the_rules_read_is_watched_or_holds_no_refusal(site, mo
         facts.load_contexts(conn, site.service, messages, frozenset())
     read = set(re.findall(r"(?:FROM|JOIN) (\w+)", " ".join(statements))) & set(Base.metadata.tables)
     # Cancelling an event locks its messages, and so waits for their claim by itself.
-    assert read - {"recipients", "events", "templates", "versions", "brands"} == claim_barrier.REFUSAL_TABLES
+    # `policies` says which categories are opt-in, which is an admin's choice and nobody's refusal.
+    assert (
+        read - {"recipients", "events", "templates", "versions", "brands", "policies"} == claim_barrier.REFUSAL_TABLES
+    )
