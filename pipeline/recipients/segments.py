@@ -21,7 +21,7 @@ from templates_store.conditions.schema import fields_of
 PAGE = 1000
 MOST_READ = 10_000
 """Recipients judged in one step of a fan-out, which holds a write transaction open."""
-SAMPLE = 4000
+SAMPLE = 2500
 EXAMPLES = 5
 
 Page = Sequence[Row[*tuple[Any, ...]]]

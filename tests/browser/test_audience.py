@@ -32,12 +32,12 @@ def test_from_a_mail_to_the_preference_centre_on_a_phone_without_scripts(live, b
         reader.get_by_role("link", name="Choose").click()
         expect(reader.get_by_role("heading", name="Vaše oznámení")).to_be_visible()
         reader.get_by_role("link", name="English").click()
-        reader.get_by_role("group", name="News").get_by_label("E-mail").uncheck()
+        reader.get_by_role("group", name="News").get_by_label("E-mail", exact=True).uncheck()
         reader.get_by_role("button", name="Save my choices").click()
         expect(reader.get_by_role("status")).to_have_text("Your choices are saved.")
         assert settled(live, page, live.post(key, eva)) == [("skipped", "opted_out")]
         reader.get_by_role("button", name="Undo").click()
-        expect(reader.get_by_role("group", name="News").get_by_label("E-mail")).to_be_checked()
+        expect(reader.get_by_role("group", name="News").get_by_label("E-mail", exact=True)).to_be_checked()
         assert settled(live, page, live.post(key, eva)) == [("sent", None)]
 
     page.goto(sendgrid.mails[0].headers["List-Unsubscribe"].strip("<>"))
@@ -45,7 +45,7 @@ def test_from_a_mail_to_the_preference_centre_on_a_phone_without_scripts(live, b
     expect(page.get_by_role("heading", name="Odběr je odhlášen")).to_be_visible()
     expect(page.get_by_role("button", name="Vrátit zpět")).to_be_visible()
     page.get_by_role("link", name="Nastavit všechna oznámení").click()
-    expect(page.get_by_role("group", name="News").get_by_label("E-mail")).not_to_be_checked()
+    expect(page.get_by_role("group", name="Novinky").get_by_label("E-mail", exact=True)).not_to_be_checked()
     assert_accessible(page)
 
 

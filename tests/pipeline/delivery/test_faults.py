@@ -106,8 +106,8 @@ def test_an_event_with_a_damaged_plan(site, clock):
 
 @pytest.mark.both_databases
 def test_one_person_for_whom_the_fan_out_raises(site, monkeypatch):
-    break_for(monkeypatch, fan_out, "_destinations", lambda channel, person, *_: person.name == "Bad")
-    event = site.send(site.template(), someone(), bad := someone(name="Bad"), someone())
+    break_for(monkeypatch, fan_out, "_destinations", lambda channel, person, *_: person.id == "bad")
+    event = site.send(site.template(), someone(), bad := someone(id="bad"), someone())
     assert site.counts(event) == {"sent": 2, "failed": 1}
     assert state(by_person(site, event)[bad["id"]]) == FAILED
     site.assert_rollups_match_rows()
@@ -129,7 +129,7 @@ def test_a_member_at_fault_leaves_its_digest(site, sendgrid, clock, monkeypatch)
 def test_a_digest_that_cannot_be_closed_takes_only_its_own_members_along(site, sendgrid, clock, monkeypatch):
     key, people = digesting(site), [someone(name="Bad"), someone()]
     events = [site.send(key, *people, data={"n": n}) for n in range(2)]
-    break_for(monkeypatch, closing._Tally, "closed", lambda tally, _: tally.digest.recipient.name == "Bad")
+    break_for(monkeypatch, closing.Tally, "closed", lambda tally, _: tally.digest.recipient.name == "Bad")
     later(site, clock, minutes=5)
     assert [mail.to for mail in sendgrid.mails] == [people[1]["email"]]
     later(site, clock, minutes=2)
