@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, or_, select
+from sqlalchemy import ARRAY, Connection, Text, bindparam, cast, func, or_, select, true, tuple_
 from sqlalchemy.orm import aliased
 
 from pipeline.base.addresses import domain_of
@@ -24,7 +24,7 @@ from pipeline.rules.duplicates import add_duplicates
 from pipeline.rules.timeline_facts import add_timeline_facts
 from pipeline.runtime.service import Service
 from templates_store.base.models import Template
-from templates_store.base.orm import Json, among, rows
+from templates_store.base.orm import Json, UtcDateTime, among, rows, text_array
 from templates_store.base.prepared import Prepared
 from templates_store.documents.brand_records import BRANDS_STAMP, Brands
 from templates_store.documents.channels import ADDRESS_FIELDS, PROVIDER_CHANNELS
@@ -70,25 +70,26 @@ class _RecentMessage(NamedTuple):
     digest_key: str | None
 
 
+_COLUMNS = [getattr(Message, name) for name in _RecentMessage._fields]
+_ON_CHANNEL = Message.channel == bindparam("channel"), UNDER_CAPS
+_SINCE = bindparam("since", type_=UtcDateTime())
 _RECENT = Prepared(
-    _RecentMessage,
-    select(
-        Message.recipient_id,
-        Message.device_id,
-        Message.dated_at,
-        Message.status,
-        Message.reason,
-        Message.address_key,
-        Message.digest_key,
-    )
-    .where(
-        among(Message.recipient_id, "ids"),
-        Message.dated_at > bindparam("since"),
-        Message.channel == bindparam("channel"),
-        UNDER_CAPS,
-    )
-    .order_by(Message.recipient_id, Message.channel, Message.dated_at),
+    _RecentMessage, select(*_COLUMNS).where(among(Message.recipient_id, "ids"), Message.dated_at > _SINCE, *_ON_CHANNEL)
 )
+# PostgreSQL keeps a plan that it made while little had been sent, and would then read every recent message. Asked
+# for one person at a time, with a bound that no index by time alone can use, it has no such plan to choose.
+_PERSON = func.unnest(cast(bindparam("ids", type_=Text), ARRAY(Text))).table_valued("id").render_derived()
+_THEIRS = (
+    select(*_COLUMNS)
+    .where(Message.recipient_id == _PERSON.c.id, *_ON_CHANNEL)
+    .where(
+        tuple_(Message.recipient_id, Message.channel, Message.dated_at)
+        > tuple_(_PERSON.c.id, bindparam("channel"), _SINCE)
+    )
+    .offset(0)
+    .lateral()
+)
+_RECENT_ON_POSTGRESQL = Prepared(_RecentMessage, select(_THEIRS).select_from(_PERSON.join(_THEIRS, true())))
 
 _IN_LINE = select(
     Message.recipient_id,
@@ -228,8 +229,12 @@ def add_usage(conn: Connection, contexts: Sequence[RuleContext], caps: list[Cap]
     for context in capped:
         context.usage = usages.setdefault((context.message.recipient_id, context.message.device_id), Usage(caps))
     since, ids = now - max(cap.period for cap in caps), {recipient for recipient, _ in usages}
-    found = _RECENT.run(conn, {"ids": ids, "since": since, "channel": capped[0].message.channel})
-    for other in found:
+    place = {"since": since, "channel": capped[0].message.channel}
+    if conn.dialect.name == "postgresql":
+        found = _RECENT_ON_POSTGRESQL.run(conn, place | {"ids": text_array(filter(None, ids))})
+    else:
+        found = _RECENT.run(conn, place | {"ids": ids})
+    for other in sorted(found, key=lambda each: each.dated_at):
         if usage := usages.get((other.recipient_id, other.device_id)):
             if other.status in (*TAKEN, "sending", "unknown"):
                 usage.sent.append(other.dated_at)

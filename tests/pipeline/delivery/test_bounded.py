@@ -118,3 +118,19 @@ def test_small_events_share_their_queries_and_a_large_one_among_them_loses_nobod
     site.drain("fan_out")
     assert [site.ok("GET", f"/events/{each}")["audience"] for each in events] == sizes
     assert asked == [False, False, True, False, False]
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_a_cap_reads_nobody_elses_messages_under_a_plan_from_the_first_send(site):
+    site.ok("PATCH", "/policy", {"caps": {"email": [{"count": 1, "per": "1h"}]}})
+    key = site.template()
+    with site.db.write() as conn:
+        conn.exec_driver_sql("SET plan_cache_mode = force_generic_plan")
+    site.send(key, someone())
+    with site.db.read() as conn:
+        add_copies(site, row(conn, select(Message)), 1000)
+    site.post(key, someone())
+    site.drain("fan_out")
+    with rows_read(site.db) as read:
+        assert len(one_claim(site).attempts) == 1
+    assert read.count < 100
