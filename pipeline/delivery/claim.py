@@ -21,7 +21,7 @@ from pipeline.delivery.channel_state import ChannelState
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
-from pipeline.delivery.digests.shrinking import large_digests, shrink
+from pipeline.delivery.digests.shrinking import is_large, shrink
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
 from pipeline.delivery.pacing import Pacer, gate_of
@@ -159,7 +159,6 @@ class Admission:
             return
         contexts = self._alone_with(load_contexts(self.conn, self.service, messages, self.channel_state.pauses))
         add_usage(self.conn, contexts, self.channel_state.caps, self.now)
-        large = large_digests(self.conn, contexts)
         going, joining, changes, shrinking = [], [], [], []
         for context in contexts:
             verdict = decide(context, self.now)
@@ -171,7 +170,7 @@ class Admission:
                 joining.append((context, verdict))
             elif verdict.action != "send":
                 changes.append((context.message, not_sent(context, verdict)))
-            elif context.message.id in large:
+            elif is_large(context.message):
                 shrinking.append(context)
             elif (placed := self.destination.reserve(context)) is True:
                 going.append(context)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, tuple_
 
+from pipeline.delivery.digests.opening import UNCOUNTED
 from pipeline.delivery.frames import Frames
 from pipeline.delivery.outcomes import not_sent, times_from
 from pipeline.messages.changes import apply_changes, remove_messages
@@ -106,7 +107,7 @@ class Tally:
         if len(self.topics) == 1 and None not in self.topics:
             (facts["topic"],) = self.topics
         digest = (self.digest.message.digest or {}) | facts | {"categories": sorted(self.categories)}
-        digest.pop(EARLY, None)
+        digest = {name: value for name, value in digest.items() if name not in (EARLY, UNCOUNTED)}
         self.digest.message = self.digest.message.with_values({"digest": digest, "expires_at": self.expiries[0]})
         return self.digest
 
@@ -135,7 +136,8 @@ def close_digests(conn: Connection, service: Service, going: list[RuleContext], 
 
 def _start_over(conn: Connection, digest: Message, now: datetime) -> None:
     """Lets the members that were counted early wait again. What removed all the others may apply to them too."""
-    facts = {name: value for name, value in (digest.digest or {}).items() if name != EARLY}
+    facts = dict(digest.digest or {})
+    facts[UNCOUNTED] = facts.pop(EARLY)["count"]
     waiting = becomes("waiting", "cap" if facts["kind"] == "cap" else "digest", held=True)
     for members in members_of(conn, digest.id, Message.status == "digested", lock=True):
         apply_changes(conn, [(member, waiting) for member in members], now)

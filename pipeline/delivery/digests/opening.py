@@ -25,6 +25,8 @@ from templates_store.base.models import DEFAULT_BRAND
 from templates_store.base.orm import Json, among, rows, upsert
 
 Changes = list[tuple[Message, Json]]
+UNCOUNTED = "uncounted"
+"""Among an open digest's facts: about how many members wait in it. It only decides how the digest is closed."""
 
 _OPEN_KEYS = select(Message.digest_key).where(Message.digest_key.is_not(None), among(Message.digest_key, "keys"))
 _OPEN = select(Message).where(Message.digest_key.is_not(None), among(Message.digest_key, "keys"))
@@ -125,7 +127,8 @@ def _opened(key: str, contexts: list[RuleContext], verdict: Verdict, now: dateti
         id=new_id("msg"),
         brand=first.live.worn.key,
         digest_key=key,
-        digest={"kind": verdict.joins} | ({"category": first.live.category} if verdict.joins == "chosen" else {}),
+        digest={"kind": verdict.joins, UNCOUNTED: len(contexts)}
+        | ({"category": first.live.category} if verdict.joins == "chosen" else {}),
         priority=min(context.message.priority for context in contexts),
         resends_left=message.resends_left if verdict.reason == "digest" else 0,
         address=first.address,
@@ -140,7 +143,7 @@ def _opened(key: str, contexts: list[RuleContext], verdict: Verdict, now: dateti
 
 
 def _grown(digest: Message, contexts: list[RuleContext], verdict: Verdict, now: datetime) -> Json:
-    """The digest's values after new members join. Only those that differ, so that most joins write nothing to it."""
+    """The digest's values after new members join."""
     closes, rule = digest.ready_at, contexts[0].rule
     if (
         digest.reason == "digest"
@@ -151,7 +154,9 @@ def _grown(digest: Message, contexts: list[RuleContext], verdict: Verdict, now: 
         and verdict.until
     ):
         closes = max(closes, min(verdict.until, digest.created_at + parse_duration(rule.digest.max_window)))
+    facts = digest.digest or {}
     values: Json = {
+        "digest": facts | {UNCOUNTED: facts.get(UNCOUNTED, 0) + len(contexts)},
         "expires_at": max(digest.expires_at, _last_expiry(contexts, max(closes, now))),
         "weight": _weight(digest.weight, contexts),
         "pinned": digest.pinned or any(context.message.pinned for context in contexts),

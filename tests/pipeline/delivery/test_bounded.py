@@ -32,8 +32,13 @@ def count(site, *conditions):
 
 
 def copy_member(site, times):
+    """The copies are queued, and join the digest as any message does."""
     with site.db.read() as conn:
-        add_copies(site, row(conn, select(Message).where(Message.digest_id.is_not(None))), times)
+        member = row(conn, select(Message).where(Message.digest_id.is_not(None)))
+    add_copies(site, member, times, held=False, digest_id=None, reason="queued", due_at=member.created_at)
+    with site.db.write() as conn:
+        now = pipeline_clock.now()
+        assert claim(conn, site.service, read_channel_state(conn, "email", now), times, (), now).moved == times
 
 
 def test_large_data_is_loaded_a_few_megabytes_at_a_time(site, sendgrid, clock, monkeypatch):
@@ -72,9 +77,9 @@ def test_a_capped_person_with_a_flood_costs_little_and_their_digest_closes_in_st
     site.post(key, eva)
     site.drain("fan_out")
     if not site.db.embedded:
-        # As autovacuum does within a minute of a new table's first rows.
-        with site.db.write() as conn:
-            conn.exec_driver_sql("ANALYZE messages")
+        # As autovacuum would, for the rows' former versions.
+        with site.db.autocommit() as conn:
+            conn.exec_driver_sql("VACUUM messages")
     with rows_read(site.db) as read:
         assert one_claim(site).moved == 1
     assert read.count < 300
