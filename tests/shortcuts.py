@@ -1,11 +1,12 @@
-"""Spares each test the time that it takes to compile the same routes, pages and SQL again."""
+"""Spares each test the time that it takes to compile the same routes, pages and SQL again, and to sync to disk."""
 
 import gc
+import sqlite3
 from functools import cache
 from pathlib import Path
 
 from jinja2 import FileSystemBytecodeCache
-from sqlalchemy import Engine, event
+from sqlalchemy import Engine, Pool, event
 from werkzeug.routing import Rule
 
 from dashboard.app import Application
@@ -34,7 +35,15 @@ class _CompiledStatements(dict):
         super().__setitem__((key[0].name, *key[1:]), compiled)
 
 
+def _without_waiting_for_the_disk(driver, record, proxy):
+    """Only a power cut would show the difference. Tests that kill Zvonek start it as a process of its own."""
+    if isinstance(driver, sqlite3.Connection) and not record.info.get("is_hurried"):
+        driver.execute("PRAGMA synchronous=OFF")
+        record.info["is_hurried"] = True
+
+
 def take_shortcuts():
+    event.listen(Pool, "checkout", _without_waiting_for_the_disk)
     Application.url_rule_class = LazyRule
     Application.jinja_options = {"bytecode_cache": COMPILED_PAGES}
     statements = _CompiledStatements()
