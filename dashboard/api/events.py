@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import wraps
 from typing import Any
 
-from apiflask import APIBlueprint
+from apiflask import APIBlueprint, HTTPError
 from flask import Response, g, request
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
@@ -17,8 +17,9 @@ from dashboard.web.context import actor, service
 from dashboard.web.guards import bearer_token
 from pipeline.base.db import UNAVAILABLE
 from pipeline.intake.call_warnings import StoredCall, warnings_for
-from pipeline.intake.events import EventRequest, IdempotencyKey, accept
+from pipeline.intake.events import EventRequest, IdempotencyKey
 from pipeline.intake.refused_calls import record_refusal
+from pipeline.intake.single_calls import accept
 from pipeline.messages.lookup import event_outcomes, get_event
 from pipeline.messages.timelines import follow_ups_of
 from pipeline.runtime.api_keys import actor_of, find_key
@@ -67,16 +68,19 @@ def _repeated(event_id: str) -> Accepted:
 
 
 def _key_first(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Checks the size, and answers a repeated idempotency key with the first answer, before the body is validated."""
+    """Checks the size, and answers a repeated idempotency key with the first answer even if its body is refused."""
 
     @wraps(view)
     def checked() -> Any:
         check_event_size()
         key = request.headers.get("Idempotency-Key")
         g.idempotency_key = None if key is None else IdempotencyKey(key, request.get_json())
-        if g.idempotency_key and (earlier := g.idempotency_key.earlier(service())):
-            return _repeated(earlier).model_dump(), 202
-        return view()
+        try:
+            return view()
+        except (HTTPError, UserError):
+            if g.idempotency_key and (earlier := g.idempotency_key.earlier(service())):
+                return _repeated(earlier).model_dump(), 202
+            raise
 
     return checked
 
@@ -100,9 +104,7 @@ def note_refusal(response: Response) -> Response:
     """Records a refused call. It looks at the response, so it sees every kind of refusal and costs a 202 nothing."""
     if 400 <= response.status_code < 500 and request.method == "POST":
         with suppress(*UNAVAILABLE):
-            with service().db.read() as conn:
-                key = find_key(conn, bearer_token())
-            if key:
+            if key := find_key(service().db, bearer_token()):
                 body = _readable_body()
                 with service().db.write() as conn:
                     record_refusal(conn, actor_of(key), body, response.get_json()["message"])

@@ -11,7 +11,8 @@ from dashboard.demo.provider import SimulatedProvider
 from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import service
-from pipeline.intake.events import EventRequest, accept
+from pipeline.intake.events import EventRequest
+from pipeline.intake.single_calls import accept
 from pipeline.recipients.profiles import Person
 
 # The demo's trickle alone would take minutes to make a rate worth an alert.

@@ -12,7 +12,8 @@ from dashboard.demo.history import ACTOR
 from dashboard.demo.provider import SimulatedProvider
 from dashboard.demo.scenes import TICKS
 from pipeline.base import clock
-from pipeline.intake.events import EventRequest, accept
+from pipeline.intake.events import EventRequest
+from pipeline.intake.single_calls import accept
 from pipeline.runtime.service import Service
 from pipeline.tracking.hits import Hit, record_hits
 from pipeline.tracking.receipts import receive

@@ -61,8 +61,7 @@ def password(*, once: bool = True) -> Guard:
 
 def api_key(scope: Scope, max_bytes: int | None = None) -> Guard:
     def check() -> None:
-        with service().db.autocommit() as conn:
-            key = find_key(conn, bearer_token())
+        key = find_key(service().db, bearer_token())
         if key is None:
             abort(401, "Send a valid API key as `Authorization: Bearer KEY`.")
         if scope not in key.scopes:

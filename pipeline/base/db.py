@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import islice
@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_
 
 from pipeline.base import claim_barrier, postgresql
 from pipeline.base.fifo_lock import FifoLock
+from pipeline.base.grouping import Grouper
 from pipeline.base.settings import Settings
 from templates_store.base.errors import UserError
 
@@ -23,6 +24,7 @@ BUSY_SECONDS = 30
 # The first with RETURNING.
 OLDEST_SQLITE = (3, 35)
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _COMMON: dict[str, Any] = {
     "json_serializer": partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
@@ -64,6 +66,7 @@ class Database:
         # On SQLite, only `write` ever begins one.
         autocommit = {} if self.embedded else {"isolation_level": "AUTOCOMMIT"}
         self._outside_transactions = self.engine.execution_options(**autocommit)
+        self._groupers: dict[object, Grouper[Any, Any]] = {}
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -97,6 +100,16 @@ class Database:
         if has_refusal:
             with self.autocommit() as conn:
                 claim_barrier.await_open_claims(conn)
+
+    def together(self, work: Callable[[list[Item]], Sequence[Result]], item: Item) -> Result:
+        """Does the work for this item, along with those that other threads give it meanwhile. Hold no connection.
+
+        On SQLite each goes alone: callers share the interpreter with sending there, and in groups would outrun it.
+        """
+        if self.embedded:
+            return work([item])[0]
+        grouper: Grouper[Item, Result] = self._groupers.get(work) or self._groupers.setdefault(work, Grouper(work))
+        return grouper(item)
 
     @contextmanager
     def _turn(self, *, writes: bool) -> Iterator[None]:

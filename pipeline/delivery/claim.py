@@ -213,6 +213,8 @@ class Claim:
     """How many of them it sent, skipped or made wait."""
     next_place: datetime | None = None
     """If a provider's rate kept all of them back: when the first of them can go."""
+    is_all: bool = False
+    """Whether it left nothing due."""
 
 
 def due_on(channel: str) -> DueWork:
@@ -251,7 +253,8 @@ def claim(
     found, moved = admit_due(
         conn, service, channel_state, rotation, room, now, admit, isolating=isolating, weight_in_flight=weight_in_flight
     )
-    return Claim(attempts, found, moved, min(places) if len(places) == found > 0 else None)
+    is_all = moved == found < room and not (weight_in_flight or any(each.context.message.weight for each in attempts))
+    return Claim(attempts, found, moved, min(places) if len(places) == found > 0 else None, is_all)
 
 
 class _ToProviders:

@@ -26,6 +26,7 @@ from pipeline.delivery.unrecorded import record_isolating
 from pipeline.messages.changes import apply_changes, lock_messages
 from pipeline.messages.faults import is_outage
 from pipeline.runtime.service import Service
+from pipeline.runtime.trickle import Trickle
 
 # How soon a free place notices new work while other sends are still in flight.
 POLL_SECONDS = 0.03
@@ -50,6 +51,7 @@ class _Window:
         # They add up to the window, so that each group takes the places of one before it.
         self._groups = cycle(len(range(first, pool.places, GROUPS)) for first in range(min(GROUPS, pool.places)))
         self._rotation = Rotation()
+        self._trickle = Trickle()
         self._rate_wait: RateWait | None = None
         self._may_go_ahead = False
         self._failing_since: float | None = None
@@ -57,6 +59,7 @@ class _Window:
 
     def run(self) -> None:
         while True:
+            self._trickle.begin_turn()
             try:
                 claimed = self._turn_past_faults()
             except Exception as error:
@@ -67,10 +70,14 @@ class _Window:
                 time.sleep(PAUSE_AFTER_ERROR)
                 self._pool.collect()
                 continue
-            if not (self._pool.out or claimed.found or self._rate_wait):
+            self._trickle.end_turn(found=bool(claimed.found), emptied=claimed.is_all)
+            if self._trickle.goes_on:
+                self._trickle.gather()
+                self._pool.collect()
+            elif not (self._pool.out or claimed.found or self._rate_wait):
                 return
             # Messages that were skipped or made to wait have left their places free.
-            if self._may_go_ahead or claimed.moved > len(claimed.attempts):
+            elif self._may_go_ahead or claimed.moved > len(claimed.attempts):
                 self._pool.collect()
             elif came := self._pool.collect(1, POLL_SECONDS):
                 self._pool.collect(min(self._pool.places // 3 - came, len(self._pool.out)), LINGER_SECONDS)

@@ -121,7 +121,7 @@ def _accept(service: Service, group: list[Entry], actor: str) -> None:
         ((entry, _),) = new
         _answer_repeats(service, [entry])
         if entry.outcome is None:
-            log.exception("An event of a batch could not be stored")
+            log.exception("An event could not be stored")
             entry.outcome = error
         return
     for (entry, _), outcome in zip(new, outcomes, strict=True):

@@ -1,4 +1,4 @@
-"""Accepts events: validates them and stores them in one commit. No provider is called."""
+"""Validates events and stores them in the caller's transaction. No provider is called."""
 
 import hashlib
 import json
@@ -8,7 +8,6 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, ConfigDict, Field
 from sqlalchemy import Connection, select
-from sqlalchemy.exc import IntegrityError
 
 from pipeline.base import clock
 from pipeline.base.addresses import search_key
@@ -120,21 +119,6 @@ def earlier_events(service: Service, keys: Sequence[IdempotencyKey]) -> dict[str
         key.key: each.id if each.body_hash == key.hash(each.id) else Conflict(differs, {"event": each.id})
         for key, each in found
     }
-
-
-def accept(service: Service, call: EventRequest, actor: str, idempotency_key: IdempotencyKey | None = None) -> str:
-    """Stores the event and returns its id, or the id of the earlier event with the same key and body."""
-    uploads = read_uploads(call.attachments or [])
-    try:
-        with service.db.write() as conn:
-            event_id = store_event(conn, service, call, actor, idempotency_key, uploads=uploads)
-    except (IntegrityError, UserError):
-        # The unique key decides between parallel calls; a repeat also stays valid if the template has changed.
-        if idempotency_key and (earlier := idempotency_key.earlier(service)):
-            return earlier
-        raise
-    service.wake(FAN_OUT)
-    return event_id
 
 
 def store_event(

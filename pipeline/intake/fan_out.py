@@ -37,6 +37,7 @@ from pipeline.recipients.membership import members_after
 from pipeline.recipients.segments import MOST_READ, Members
 from pipeline.runtime.due_work import NOW, DueWork
 from pipeline.runtime.service import Service
+from pipeline.runtime.trickle import Trickle
 from templates_store.base.durations import parse_duration
 from templates_store.base.orm import Json, among, rows
 from templates_store.base.prepared import Prepared
@@ -78,7 +79,9 @@ _EXCLUDED = select(Addressee.recipient_id).where(
 
 
 def fan_out(service: Service, stop: threading.Event) -> None:
+    trickle = Trickle()
     while not stop.is_set():
+        trickle.begin_turn()
         try:
             with service.db.write() as conn:
                 due = _lock_due(conn)
@@ -89,10 +92,14 @@ def fan_out(service: Service, stop: threading.Event) -> None:
                 raise
             _fan_out_one_by_one(service)
             continue
-        if not due:
-            return
         for channel in {message.channel for message in messages}:
             service.wake(channel)
+        finished = sum(chunk.last and not chunk.event.weight for chunk in chunks)
+        trickle.end_turn(found=bool(due), emptied=finished == len(due) < EVENTS_AT_ONCE)
+        if trickle.goes_on:
+            trickle.gather()
+        elif not due:
+            return
 
 
 def _lock_due(conn: Connection) -> list[Event]:

@@ -5,21 +5,22 @@ import secrets
 from collections.abc import Collection
 from typing import Literal, get_args
 
-from sqlalchemy import Connection, bindparam, insert, or_, select, update
+from sqlalchemy import Connection, insert, or_, select, update
 
 from pipeline.base import clock
+from pipeline.base.db import Database
 from pipeline.base.ids import new_id
 from pipeline.models.access import ApiKey
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
 from templates_store.base.errors import Conflict, Invalid, NotFound
-from templates_store.base.orm import rows
+from templates_store.base.orm import among, rows
 from templates_store.base.prepared import Prepared
 
 Scope = Literal["send", "read", "manage", "metrics"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
-_BY_HASH = Prepared(ApiKey, select(ApiKey).where(ApiKey.secret_hash == bindparam("hash"), ApiKey.revoked_at.is_(None)))
+_BY_HASH = Prepared(ApiKey, select(ApiKey).where(among(ApiKey.secret_hash, "hashes"), ApiKey.revoked_at.is_(None)))
 
 
 def create_key(conn: Connection, name: str, scopes: Collection[str], actor: str, secret: str | None = None) -> str:
@@ -36,8 +37,15 @@ def create_key(conn: Connection, name: str, scopes: Collection[str], actor: str,
     return secret
 
 
-def find_key(conn: Connection, secret: str) -> ApiKey | None:
-    return next(iter(_BY_HASH.run(conn, {"hash": _hash(secret)})), None)
+def find_key(db: Database, secret: str) -> ApiKey | None:
+    """Calls that arrive together share a query. No answer is kept, so a revoked key stops working at once."""
+    return db.together(_find_keys, (db, _hash(secret)))
+
+
+def _find_keys(wanted: list[tuple[Database, str]]) -> list[ApiKey | None]:
+    with wanted[0][0].autocommit() as conn:
+        found = {key.secret_hash: key for key in _BY_HASH.run(conn, {"hashes": {hashed for _, hashed in wanted}})}
+    return [found.get(hashed) for _, hashed in wanted]
 
 
 def list_keys(conn: Connection) -> list[ApiKey]:

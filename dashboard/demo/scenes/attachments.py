@@ -3,7 +3,8 @@
 import base64
 
 from dashboard.demo.history import ACTOR
-from pipeline.intake.events import EventRequest, accept
+from pipeline.intake.events import EventRequest
+from pipeline.intake.single_calls import accept
 from pipeline.runtime.service import Service
 
 ORDER = "A-2077"

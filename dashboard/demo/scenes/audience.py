@@ -14,7 +14,8 @@ from pipeline.base import clock
 from pipeline.base.tracking_urls import Click
 from pipeline.broadcasts.sending import BroadcastRequest, start
 from pipeline.delivery.digests.opening import send_now
-from pipeline.intake.events import EventRequest, IdempotencyKey, accept
+from pipeline.intake.events import EventRequest, IdempotencyKey
+from pipeline.intake.single_calls import accept
 from pipeline.messages.changes import MessageChange, apply_changes, change_some
 from pipeline.models.events import Event
 from pipeline.models.messages import Message

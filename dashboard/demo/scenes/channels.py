@@ -5,7 +5,8 @@ from random import Random
 from dashboard.demo.cast import PEOPLE, VISITOR
 from dashboard.demo.history import ACTOR
 from pipeline.authoring import publishing
-from pipeline.intake.events import EventRequest, accept
+from pipeline.intake.events import EventRequest
+from pipeline.intake.single_calls import accept
 from pipeline.providers.webhook import KeywordReply
 from pipeline.recipients.devices import Registration, register_device
 from pipeline.recipients.profiles import Origin, Person, save_people

@@ -9,6 +9,7 @@ from sqlalchemy import exc
 
 from pipeline.base.db import mark_as_job
 from pipeline.base.fifo_lock import FifoLock
+from pipeline.base.postgresql import USES_OF_A_PLAN
 from pipeline.monitoring.health.doctor import examine
 from tests.servers import eventually
 
@@ -75,3 +76,20 @@ def test_doctor_sums_the_connections(open_site, storage, redis):
     assert diagnosis(6).level == "ok"
     too_many = diagnosis(7)
     assert too_many.level == "problem" and "112 connections" in too_many.what and "allows it 97" in too_many.what
+
+
+@on_postgresql
+def test_a_plan_made_for_an_empty_table_does_not_last(site):
+    def plans_made():
+        with site.db.autocommit() as conn:
+            driver = conn.connection.driver_connection
+            return driver.execute("SELECT planned()", prepare=True).fetchone()[0]
+
+    with site.db.write() as conn:
+        # The planner calls an immutable function itself, and keeps the answer in the plan.
+        conn.exec_driver_sql("CREATE SEQUENCE plans")
+        conn.exec_driver_sql(
+            "CREATE FUNCTION planned() RETURNS bigint IMMUTABLE "
+            "AS $$ BEGIN RETURN nextval('plans'); END $$ LANGUAGE plpgsql"
+        )
+    assert len({plans_made() for _ in range(2 * USES_OF_A_PLAN)}) == 3
