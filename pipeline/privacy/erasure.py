@@ -167,12 +167,14 @@ def _hash_keys(conn: Connection, event_ids: list[str]) -> None:
 
 
 def _redact_data(conn: Connection, event_ids: list[str], mentions: Mentions) -> None:
-    """Spares an event that is still going out, since others must get what the app wrote."""
+    """Spares an event that is still going out, since others must get what the app wrote.
+
+    A follow-up is never spared: it may wait for months, and would then give the address to others anew.
+    """
     going_out = select(Message.id).where(Message.event_id == Event.id, Message.status.in_(UNFINISHED)).exists()
     suspects = select(Event.id, Event.data, Event.earlier_data, Event.attachments, Event.condition).where(
-        Event.id.in_(event_ids),
-        Event.fanned_out_at.is_not(None),
-        ~going_out,
+        or_(Event.id.in_(event_ids), Event.parent_id.in_(event_ids)),
+        or_(Event.parent_id.is_not(None), Event.fanned_out_at.is_not(None) & ~going_out),
         or_(*map(mentions.may_be_in, (Event.data, Event.earlier_data, Event.attachments, Event.condition))),
     )
     for event_id, data, earlier, files, where in conn.execute(
