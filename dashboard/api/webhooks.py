@@ -2,13 +2,16 @@
 
 from datetime import datetime
 from typing import Literal
+from urllib.parse import urlsplit
 
 from apiflask import APIBlueprint
 from pydantic import Field
 
 from dashboard.api.common import Input, Listing, Output, scope
+from dashboard.web import guards
 from dashboard.web.context import actor, service
 from pipeline.feed.entries import TYPES, ChangeType
+from pipeline.models.feed import Webhook
 from pipeline.webhooks import endpoints
 from pipeline.webhooks.urls import LONGEST_URL
 
@@ -24,7 +27,7 @@ class WebhookIn(Input):
 
 class WebhookOut(Output):
     key: str
-    url: str
+    url: str = Field(description="Its path and query are left out unless the key has `manage`.")
     types: list[str] | None = Field(description="Null for every type.")
     created_at: datetime
     accepted_at: datetime | None = Field(description="When it last accepted a change.")
@@ -44,22 +47,31 @@ class WebhookList(Listing[WebhookOut]):
     pass
 
 
+def _shown(webhook: Webhook) -> WebhookOut:
+    shown = WebhookOut.model_validate(webhook)
+    if not guards.key_has("manage"):
+        # The rest of the URL may hold a token.
+        parts = urlsplit(shown.url)
+        shown.url = f"{parts.scheme}://{parts.netloc}"
+    return shown
+
+
 @api.get("/webhooks")
-@scope(api, "manage")
+@scope(api, "read")
 @api.output(WebhookList)
 def read_webhooks() -> WebhookList:
     """List the webhooks"""
     with service().db.read() as conn:
-        return WebhookList(items=[WebhookOut.model_validate(each) for each in endpoints.list_webhooks(conn)])
+        return WebhookList(items=[_shown(each) for each in endpoints.list_webhooks(conn)])
 
 
 @api.get("/webhooks/<key>")
-@scope(api, "manage")
+@scope(api, "read")
 @api.output(WebhookOut)
 def read_webhook(key: str) -> WebhookOut:
     """See a webhook, and how it is doing"""
     with service().db.read() as conn:
-        return WebhookOut.model_validate(endpoints.get_webhook(conn, key))
+        return _shown(endpoints.get_webhook(conn, key))
 
 
 @api.put("/webhooks/<key>")

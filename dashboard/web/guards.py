@@ -66,9 +66,14 @@ def api_key(scope: Scope, max_bytes: int | None = None) -> Guard:
             abort(401, "Send a valid API key as `Authorization: Bearer KEY`.")
         if scope not in key.scopes:
             raise Forbidden(f"This key lacks the scope `{scope}`.")
-        g.actor = actor_of(key)
+        g.actor, g.scopes = actor_of(key), key.scopes
 
     return Guard("api_key", check, scope, max_bytes)
+
+
+def key_has(scope: Scope) -> bool:
+    """For a route that `api_key` guards, and that shows more to a key with a further scope."""
+    return scope in g.scopes
 
 
 def bearer_token() -> str:

@@ -56,6 +56,14 @@ def alerts(site):
     return [each["summary"] for each in found if each["kind"] == "webhook_failing" and each["state"] != "resolved"]
 
 
+def test_a_key_that_may_only_read_sees_how_a_webhook_does_and_no_token(hooked, receiver):
+    reader = {"Authorization": f"Bearer {hooked.new_key('read')}"}
+    one, listed = (hooked.ok("GET", path, headers=reader) for path in ("/webhooks/shop", "/webhooks"))
+    assert listed["items"] == [one] and one["url"] == receiver.url and "secret" not in one
+    assert hooked.ok("GET", "/webhooks/shop")["url"] == f"{receiver.url}/in?token=t0ken"
+    assert hooked.api("DELETE", "/webhooks/shop", headers=reader).status_code == 403
+
+
 @pytest.mark.both_databases
 def test_changes_arrive_signed_and_a_refused_one_again_under_its_id(hooked, receiver, clock):
     site, eva = hooked, someone()
