@@ -136,7 +136,7 @@ def read_messages(query: MessageQuery) -> MessageList:
     """List messages, newest first
 
     With `since` or `until` and no `event`, they come in the order of the time that those go by. A page before
-    the last may be short or empty, so go by `next`. The first is empty only if nothing matches.
+    the last may be short or empty, so go by `next`. The first searches ten times as far before it is empty.
     """
     wanted = MessageFilter(**query.model_dump(exclude={"limit", "cursor"}))
     by_date = bool(query.since or query.until)

@@ -20,6 +20,8 @@ from templates_store.base.errors import Invalid
 STRETCH = 500
 MOST_READ = 20_000
 MOST_COUNTERS = 100_000
+PATIENCE = 10
+"""So many pages' work may go into a first match that is insisted on, or into a thorough count."""
 Position = tuple[Any, ...]
 
 
@@ -41,8 +43,8 @@ def sift_messages(
 ) -> SiftedPage:
     """`list_messages`, but a page before the last may be short or empty.
 
-    With `insist`, a page is empty only if nothing matches. It then reads as many counters as that takes, and messages
-    from the latest bucket that they name.
+    With `insist`, it starts at the latest bucket that the counters name, and does the work of `PATIENCE` pages before
+    it answers with an empty one.
     """
     if _is_indexed(wanted, by_date):
         whole = list_messages(conn, wanted, cursor, limit, by_date=by_date)
@@ -51,7 +53,8 @@ def sift_messages(
     if (few := _among_few(conn, wanted)) is not None:
         whole = page(conn, select(Message).where(few), walk.keys, cursor, limit)
         return SiftedPage(whole.items, whole.next)
-    ids, stop = walk.run(tuple(decode_cursor(cursor, walk.keys)) if cursor else None, limit + 1, insist)
+    start = tuple(decode_cursor(cursor, walk.keys)) if cursor else None
+    ids, stop = walk.run(start, limit + 1, insist_on=1 if insist else 0)
     # Filtered again, since a message may have changed after it was found.
     found = page(conn, select(Message).where(Message.id.in_(ids), walk.matches), walk.keys, cursor, limit)
     if found.next or not stop:
@@ -59,13 +62,14 @@ def sift_messages(
     return SiftedPage(found.items, encode_cursor(stop), walk.time_at(stop))
 
 
-def sift_total(conn: Connection, wanted: MessageFilter, most: int) -> Total:
-    """Counts up to `most` matches, with the work of one page."""
-    if _is_indexed(wanted, by_date=True):
+def sift_total(conn: Connection, wanted: MessageFilter, most: int, *, thorough: bool = False) -> Total:
+    """Counts up to `most` matches, with the work of one page or, if `thorough`, of `PATIENCE` pages."""
+    # A count needs no order, so the index of statuses serves for several as for one.
+    if _is_indexed(replace(wanted, status=wanted.status and wanted.statuses()[0]), by_date=True):
         return Total(count_messages(conn, wanted, most))
     if (few := _among_few(conn, wanted)) is not None:
         return Total(min(most, conn.execute(select(func.count()).where(few)).scalar_one()))
-    ids, stop = _Walk(conn, wanted, by_date=True).run(None, most, insist=False)
+    ids, stop = _Walk(conn, wanted, by_date=True).run(None, most, insist_on=most if thorough else 0)
     return Total(min(most, len(ids)), stop is None or len(ids) >= most)
 
 
@@ -111,36 +115,53 @@ class _Walk:
         self._slack = timedelta() if by_date else BUCKET
         self._where = Whereabouts.by_date(wanted) if by_date else Whereabouts.by_creation(wanted)
 
-    def run(self, position: Position | None, most: int, insist: bool) -> tuple[list[str], Position | None]:
-        """The ids of the matches, to the stretch in which they reach `most`, and where it stopped unless at the end."""
+    def run(self, position: Position | None, most: int, insist_on: int) -> tuple[list[str], Position | None]:
+        """The ids of the matches, to the stretch in which they reach `most`, and where it stopped unless at the end.
+
+        It does the work of one page, or of `PATIENCE` pages while it has fewer than `insist_on` matches.
+        """
         first = self._conn.scalar(select(self.keys[0]).where(*self._period).order_by(self.keys[0]).limit(1))
         if first is None:
             return [], None
         oldest = self.time_at((first,)) - self._slack
         if self._by_date and self._wanted.until:
             position = min(filter(None, (position, (self._wanted.until, ""))))
-        if insist and not self._by_date:
+        if insist_on and not self._by_date:
             # No message is dated before it was made, so the counters by date bound this order too.
-            if not (bucket := Whereabouts.by_date(self._wanted).latest(self._conn, oldest, None)):
+            if not (end := self._end_by_date(oldest)):
                 return [], None
-            position = self._lowered(position, bucket + BUCKET)
-        ids, read, floor = list[str](), 0, None
-        while len(ids) < most and (read < MOST_READ or (insist and not ids)):
+            position = self._lowered(position, end)
+        ids, read, reaches, floor = list[str](), 0, 0, None
+        while len(ids) < most:
+            pages = PATIENCE if len(ids) < insist_on else 1
+            if read >= MOST_READ * pages or (floor is None and reaches >= pages):
+                break
             until = self.time_at(position) if position else None
-            if floor is None or (insist and not ids):
-                floor = max(oldest, self._reach(until) or oldest)
+            if floor is None:
+                floor, reaches = self._floor(oldest, until), reaches + 1
             if bucket := self._where.latest(self._conn, floor, until):
                 found, position = self._read(self._lowered(position, bucket + BUCKET))
-                ids, read = ids + found, read + STRETCH
+                ids += found
+                read += STRETCH
                 if position is None:
                     return ids, None
             elif floor == oldest:
                 return ids, None
             else:
-                position = self._lowered(position, floor)
-                if ids or not insist:
-                    break
+                position, floor = self._lowered(position, floor), None
         return ids, position
+
+    def _end_by_date(self, oldest: datetime) -> datetime | None:
+        """A time before which every match is dated, or None if nothing matches."""
+        dated, until = Whereabouts.by_date(self._wanted), None
+        for _ in range(PATIENCE):
+            floor = self._floor(oldest, until)
+            if bucket := dated.latest(self._conn, floor, until):
+                return bucket + BUCKET
+            if floor == oldest:
+                return None
+            until = floor
+        return until
 
     def time_at(self, position: Position) -> datetime:
         try:
@@ -148,9 +169,9 @@ class _Walk:
         except (ValueError, OverflowError):
             raise Invalid.field("cursor", "use the value of `next` from the page before") from None
 
-    def _reach(self, until: datetime | None) -> datetime | None:
+    def _floor(self, oldest: datetime, until: datetime | None) -> datetime:
         """How far back the counters are read. It lies beyond the slack, so that a page always gets further."""
-        return self._where.reach(self._conn, until and until - self._slack * 2, MOST_COUNTERS)
+        return max(oldest, self._where.reach(self._conn, until and until - self._slack * 2, MOST_COUNTERS) or oldest)
 
     def _lowered(self, position: Position | None, end: datetime) -> Position:
         """The position, or that above all which is counted before `end` if this is lower."""

@@ -10,7 +10,7 @@ from dashboard.web import wording
 from dashboard.web.forms import Form, fields
 from pipeline.base.paging import Page
 from pipeline.incidents.failures import TROUBLED, Cause, causes_of, count_of_cause, list_of_cause
-from pipeline.messages.lookup import NO_PROVIDER, MessageFilter, count_messages
+from pipeline.messages.lookup import NO_PROVIDER, MessageFilter
 from pipeline.messages.sifting import Total, sift_messages, sift_total
 from pipeline.models.messages import Message
 from pipeline.models.status import STATUSES
@@ -75,19 +75,11 @@ class MessageFilterForm(TimeRangeForm):
             return sift_messages(conn, self.wanted, cursor, by_date=True)
         return list_of_cause(conn, self.wanted, self.words, cursor)
 
-    def first_count(self, conn: Connection, most: int) -> Total:
-        """Counts up to `most`, as far as the work of a page allows."""
+    def count(self, conn: Connection, most: int, *, thorough: bool = False) -> Total:
+        """Counts up to `most`, as far as the work of a page allows, or that of several if `thorough`."""
         if self.words is None:
-            return sift_total(conn, self.wanted, most)
+            return sift_total(conn, self.wanted, most, thorough=thorough)
         return Total(count_of_cause(conn, self.wanted, self.words, most))
-
-    def count(self, conn: Connection, most: int) -> int | None:
-        """None if there are more than `most`."""
-        if self.words is None:
-            found = count_messages(conn, self.wanted, most + 1)
-        else:
-            found = count_of_cause(conn, self.wanted, self.words, most + 1)
-        return found if found <= most else None
 
     def causes(self, conn: Connection) -> list[Cause]:
         """Why these messages went wrong, for a list of one kind of trouble in one period, as a chart opens it."""

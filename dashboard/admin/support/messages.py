@@ -42,7 +42,7 @@ class MessagesView(Screen):
             if form.errors:
                 return self.render("admin/messages.html", form=form), 422
             page = form.page(conn, cursor := request.args.get("cursor"))
-            found = form.first_count(conn, COUNTED_WITH_THE_PAGE + 1) if cursor or page.next else Total(len(page.items))
+            found = form.count(conn, COUNTED_WITH_THE_PAGE + 1) if cursor or page.next else Total(len(page.items))
             total = found.count if found.count <= COUNTED_WITH_THE_PAGE else None
             context = {"names": names, "total": total, "most": COUNTED_WITH_THE_PAGE, "causes": form.causes(conn)}
         context |= {"is_pending": total is None, "is_partial": not found.is_whole}
@@ -54,8 +54,9 @@ class MessagesView(Screen):
         with service().db.read() as conn:
             form = MessageFilterForm.from_query(names=template_names(conn))
             form.check()
-            total = form.count(conn, MOST_COUNTED)
-        return self.render("admin/message_total.html", form=form, total=total, most=MOST_COUNTED, is_apart=True)
+            found = form.count(conn, MOST_COUNTED + 1, thorough=True)
+        context = {"total": found.count if found.count <= MOST_COUNTED else None, "is_partial": not found.is_whole}
+        return self.render("admin/message_total.html", form=form, most=MOST_COUNTED, is_apart=True, **context)
 
     @expose("/<message_id>")
     @guards.staff(Permission.SEE_PEOPLE)

@@ -99,6 +99,21 @@ def test_the_pages_hold_every_match_and_cost_no_more_in_a_longer_history(site, s
     assert work() < before + 400
 
 
+def test_a_first_page_and_a_thorough_count_stop_after_the_work_of_a_few_pages(site, sendgrid, monkeypatch):
+    monkeypatch.setattr(sifting, "PATIENCE", 3)
+    history, shop = History(site), MessageFilter(brand="shop")
+    history.add([n / 10 for n in range(1, 100)])
+    # The counters lead to the day on which it went, and its id lies behind all the others.
+    [late] = history.add([200], waited=199, brand="shop")
+    history.add([300] * 30)
+    first, *others = history.pages(shop, by_date=False, insist=True)
+    assert (first, list(chain(*others))) == ([], [late])
+
+    support = site.staff("support")
+    assert "At least 59 messages" in support.page("/admin/messages/total?brand=default")
+    assert "131 messages" in support.page("/admin/messages/total?status=sent,delivered,bounced")
+
+
 def test_the_screen_says_how_far_it_has_searched_and_the_api_finds_an_old_match_at_once(site, sendgrid):
     history, support = History(site), site.staff("support")
     history.add(range(1, 30), status="skipped", reason="muted")
