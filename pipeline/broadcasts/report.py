@@ -24,7 +24,7 @@ from pipeline.models.status import TAKEN, UNFINISHED
 from pipeline.recipients.segments import estimate
 from pipeline.recipients.topics import find_topic
 from pipeline.tracking.link_clicks import LinkClicks, clicks_by_link
-from pipeline.tracking.series import Tally
+from pipeline.tracking.series import Tally, sum_of, with_complaint_base
 from templates_store.base.orm import rows
 
 Stage = Literal["scheduled", "sending", "paused", "cancelled", "finished"]
@@ -114,9 +114,14 @@ def report_of(conn: Connection, event: Event, confirming: Collection[str]) -> Br
         "bounced": func.count(case((Message.status == "bounced", 1))),
         "confirmable": func.count(case((is_delivered | Message.provider.in_(confirming), 1))),
     }
-    marks = conn.execute(select(*counts.values()).where(Message.event_id == event.id, Message.status.in_(TAKEN))).one()
+    route = Message.channel, Message.provider
+    taken = select(*route, *counts.values()).where(Message.event_id == event.id, Message.status.in_(TAKEN))
+    marks = sum_of(
+        with_complaint_base(channel, Counter(dict(zip(counts, values, strict=True))))
+        for channel, _, *values in conn.execute(taken.group_by(*route))
+    )
     links = clicks_by_link(conn, event.template_key, event.created_at, MessageFilter(event=event.id))
-    return BroadcastReport(outcomes, to_come, Counter(dict(zip(counts, marks, strict=True))), links, is_exact)
+    return BroadcastReport(outcomes, to_come, marks, links, is_exact)
 
 
 def _entries(conn: Connection, broadcasts: list[Broadcast]) -> list[BroadcastProgress]:

@@ -239,7 +239,7 @@ def counters(selection: Selection, *, by_version: bool = False) -> Subquery:
 
 def domain_counters(selection: Selection) -> Subquery:
     """`counters` by mailbox domain. Whole days come from the daily table, and the rest from five-minute buckets."""
-    names = ["domain", "provider", "measure", "count"]
+    names = ["domain", "channel", "provider", "measure", "count"]
     stored = [_read(DomainRollup, selection, names)]
     if selection.since and selection.until and not (selection.template or selection.brand):
         first = _day_of(bucket_of(selection.since) - timedelta.resolution) + timedelta(days=1)

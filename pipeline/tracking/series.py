@@ -17,10 +17,12 @@ Tally = Counter[str]
 - `taken`: sent, delivered or bounced;
 - `unconfirmed`, and `unconfirmed:PROVIDER`: still `sent` at a provider that owes a receipt;
 - `unconfirmable`: `sent` at one that gives none;
-- `confirmable`: delivered, or taken by a provider that confirms.
+- `confirmable`: delivered, or taken by a provider that confirms;
+- `tracks_complaints`: e-mail taken by a provider from which a complaint would reach us.
 """
 COULD_REPORT = {
     "delivered": "confirmable",
+    "complained": "tracks_complaints",
     **TRACKED_BY,
     **{f"machine_{mark}": tracks for mark, tracks in TRACKED_BY.items()},
 }
@@ -68,15 +70,28 @@ def by_domain(conn: Connection, selection: Selection, confirming: Collection[str
 def _tallies(
     conn: Connection, table: Subquery, group: ColumnElement[Any], confirming: Collection[str]
 ) -> dict[Any, Tally]:
-    counts = select(group.label("place"), table.c.provider, table.c.measure, table.c["count"])
+    counts = select(group.label("place"), table.c.channel, table.c.provider, table.c.measure, table.c["count"])
     labelled = counts.where(table.c.measure.not_in(("created", "events"))).subquery()
-    keys = (labelled.c.place, labelled.c.provider, labelled.c.measure)
-    found: dict[Any, Tally] = defaultdict(Counter)
-    for place, provider, measure, count in conn.execute(select(*keys, func.sum(labelled.c["count"])).group_by(*keys)):
+    keys = (labelled.c.place, labelled.c.channel, labelled.c.provider, labelled.c.measure)
+    parts: dict[tuple[Any, str, str], Tally] = defaultdict(Counter)
+    sums = select(*keys, func.sum(labelled.c["count"])).group_by(*keys)
+    for place, channel, provider, measure, count in conn.execute(sums):
         if count:
             for name in _counts_towards(measure, provider, confirming):
-                found[place][name] += int(count)
+                parts[place, channel, provider][name] += int(count)
+    found: dict[Any, Tally] = defaultdict(Counter)
+    for (place, channel, _), part in parts.items():
+        found[place].update(with_complaint_base(channel, part))
     return dict(found)
+
+
+def with_complaint_base(channel: str, tally: Tally) -> Tally:
+    """Adds `tracks_complaints` to the tally of one provider on one channel.
+
+    A relay reports nothing by itself. A receipt or a complaint about its mail shows that something reports for it.
+    """
+    is_heard = channel == "email" and (tally["confirmable"] or tally["complained"])
+    return tally + Counter(tracks_complaints=tally["taken"] if is_heard else 0)
 
 
 def _counts_towards(measure: str, provider: str, confirming: Collection[str]) -> set[str]:

@@ -80,7 +80,7 @@ class Figures:
     def _rates(self, shown: Sequence[Measure], danger: float) -> Json:
         lines = [
             self._line(each.name, each.colour, [rate_of(step, each.key) for step in self.steps], each)
-            | {"text": [f"{step[each.key]:,} of {step['taken']:,}" for step in self.steps]}
+            | {"text": [f"{step[each.key]:,} of {base_of(step, each.key):,}" for step in self.steps]}
             | {"hovertemplate": "%{y:.2%} (%{text})"}
             for each in shown
         ]

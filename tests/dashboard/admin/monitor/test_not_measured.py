@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from lxml import html
 
+from dashboard.web.wording import MARKS
 from pipeline.base import clock as time
 from pipeline.base.tracking_urls import Click
 from pipeline.broadcasts.sending import BroadcastRequest, start
@@ -42,8 +43,9 @@ def test_unmeasured_mail_is_never_a_zero_and_does_not_thin_a_rate(open_site, smt
     assert "not measured 0 not measured not measured" in words(admin.page("/admin/by-template"))
     *_, total = csv.DictReader(admin.page("/admin/totals/template.csv").splitlines())
     assert [total[name] for name in ("Sent", "Opened", "Clicked")] == ["4", "not measured", "not measured"]
+    assert "Spam complaints Not measured" in words(page) and total["Complaints"] == "not measured"
     report = words(admin.page(f"/admin/broadcasts/{before}"))
-    assert all(f"{name} Not measured" in report for name in ("Delivered", "Opened", "Clicked"))
+    assert all(f"{name} Not measured" in report for name in ("Delivered", "Opened", "Clicked", MARKS["complained"]))
     assert "Opened Not measured" in words(admin.page(f"/admin/messages/{site.messages(before)[0]['id']}"))
     assert '"is_measured": false' in admin.page(f"/admin/templates/{key}")
 
@@ -65,3 +67,7 @@ def test_unmeasured_mail_is_never_a_zero_and_does_not_thin_a_rate(open_site, smt
     assert row not in words(admin.page(f"/admin/broadcasts/{before}"))
     assert "Clicked Only by what looks like a machine" in words(admin.page(f"/admin/messages/{scanner}"))
     assert "Opened Not reported" in words(admin.page(f"/admin/messages/{silent}"))
+
+    site.ok("POST", "/receipts", {"items": [{"message": silent, "kind": "complained"}]})
+    assert f"{MARKS['complained']} 1 25.0% of those sent" in words(admin.page(f"/admin/broadcasts/{after}"))
+    assert 1 / 8 in figures(admin.page(f"/admin/?template={key}"))["Spam complaints"]["data"][0]["y"]
