@@ -97,16 +97,16 @@ class Site(Caller):
         body, headers = sendgrid.signed(events)
         assert self.app.test_client().post("/webhooks/sendgrid", data=body, headers=headers).status_code == 204
 
-    def add_staff(self, role):
-        address = f"{role}@example.com"
+    def add_staff(self, *roles):
+        address = f"{'-'.join(roles)}@example.com"
         with self.db.write() as conn:
             if not find_staff(conn, address):
-                create_staff(conn, address, [role], password_hash(), "tests")
+                create_staff(conn, address, list(roles), password_hash(), "tests")
         return address
 
-    def staff(self, role):
-        """A browser-like client that is logged in with this role."""
-        visitor, address = Visitor(self.app), self.add_staff(role)
+    def staff(self, *roles):
+        """A browser-like client that is logged in with these roles."""
+        visitor, address = Visitor(self.app), self.add_staff(*roles)
         with self.db.write() as conn, visitor.client.session_transaction() as session:
             session["_user_id"] = start_session(conn, find_staff(conn, address))
         return visitor

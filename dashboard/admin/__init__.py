@@ -3,7 +3,7 @@
 from flask import Flask
 from flask_admin import Admin
 
-from dashboard.admin import assets, brand_names, conditions, message_links, refreshing, timeline_words
+from dashboard.admin import assets, brand_names, conditions, message_links, navigation, refreshing, timeline_words
 from dashboard.admin.audience.broadcasts import BroadcastsView
 from dashboard.admin.audience.categories import CategoriesView
 from dashboard.admin.audience.imports import ImportsView
@@ -77,11 +77,11 @@ SCREENS = [
     WebhooksView,
     AccountView,
 ]
-"""In the order of the navigation, after the overview."""
 SET_UPS = [
     assets.set_up,
     brand_names.set_up,
     conditions.set_up,
+    navigation.set_up,
     refreshing.set_up,
     message_links.set_up,
     experiments.set_up,

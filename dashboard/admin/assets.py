@@ -5,8 +5,10 @@ from pathlib import Path
 
 from flask import Blueprint, Flask, Response, redirect, send_file, url_for
 from flask.typing import ResponseReturnValue
+from flask_login import current_user
 
 from dashboard.web import guards
+from dashboard.web.home import home_url
 
 routes = Blueprint("assets", __name__)
 
@@ -18,7 +20,7 @@ def set_up(app: Flask) -> None:
 @routes.get("/")
 @guards.public("only a redirect")
 def home() -> ResponseReturnValue:
-    return redirect(url_for("admin.index"))
+    return redirect(home_url() if current_user.is_authenticated else url_for("login.form"))
 
 
 @routes.get("/static/vendor/plotly.min.js")

@@ -75,7 +75,7 @@ class RecordList(Screen, BaseModelView):  # type: ignore[misc]
         cls.export = expose("/-/export.csv")(guards.staff(cls.export_permission)(export))
 
     def __init__(self) -> None:
-        BaseModelView.__init__(self, self.model, self.title, self.section, self.slug, menu_icon_value=self.icon)
+        BaseModelView.__init__(self, self.model, self.title, endpoint=self.slug)
 
     def query(self, wanted: Any, search: SearchText) -> Select[Any]:
         """The records that the valid `filter_form` asks for."""

@@ -6,25 +6,18 @@ from flask import redirect, render_template
 from flask.typing import ResponseReturnValue
 from flask_admin import BaseView
 
-from dashboard.web.context import member
 from templates_store.base.errors import UserError
 
 
 class Screen(BaseView):  # type: ignore[misc]
-    """A screen at /admin/<slug>/. It is in the navigation if it has a `section` and the reader may open its `index`."""
+    """A screen at /admin/<slug>/. `navigation.py` gives it its place."""
 
     title: str
     slug: str
-    section: str | None = None
-    icon = "circle"
 
     def __init__(self) -> None:
         url = "/admin" if self.slug == "admin" else None
-        super().__init__(self.title, self.section, self.slug, url, menu_icon_value=self.icon)
-
-    def is_visible(self) -> bool:
-        index = getattr(self, self._default_view or "")
-        return (self.section is not None or self.slug == "admin") and member().may(index.guard.needs)
+        super().__init__(self.title, endpoint=self.slug, url=url)
 
     def render(self, page: str, /, **values: Any) -> str:
         return render_template(page, admin_view=self, **values)

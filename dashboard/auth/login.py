@@ -18,6 +18,7 @@ from dashboard.staff.roles import Permission
 from dashboard.web import guards
 from dashboard.web.context import member, service
 from dashboard.web.forms import Form, fields
+from dashboard.web.home import home_url
 from pipeline.base import clock
 from pipeline.base.addresses import parse_email
 from pipeline.base.words import count_of
@@ -208,7 +209,7 @@ def _let_in(staff: Staff, wanted: str, *, by_sso: bool = False, browser_zone: st
     session.permanent = True
     session.pop("halfway", None)
     login_user(Member(staff, token))
-    return redirect(wanted if wanted.startswith("/admin/") and wanted.isprintable() else url_for("admin.index"), 303)
+    return redirect(wanted if wanted.startswith("/admin/") and wanted.isprintable() else home_url(), 303)
 
 
 def _back_to_account(message: str, tone: str = "bad") -> ResponseReturnValue:

@@ -90,7 +90,8 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         return _refused(Invalid(f"The request lacks “{error.args[0]}”. Open the page afresh and try again."))
     elif error.code == 405 and is_read() and not wants_json() and request.path.startswith(("/admin/", "/logout")):
         # The address of a form, from the browser's history.
-        return redirect(_screen().url + "/" if _screen() and _screen().section else url_for("admin.index"))
+        index = f"{_screen().slug}.index" if _screen() else ""
+        return redirect(url_for(index if index in current_app.view_functions else "admin.index"))
     elif error.code == 404 and request.endpoint is None:
         message = "There is nothing at this address."
     response = error_response(error.code or 500, message)

@@ -68,7 +68,7 @@ def log_in(live, page):
         page.get_by_label("E-mail").fill(live.add_staff(role))
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Log in", exact=True).click()
-        page.wait_for_url("**/admin/")
+        page.wait_for_url("**/admin/**")
         return page
 
     return as_role

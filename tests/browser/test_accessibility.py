@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 
+from dashboard.admin.navigation import SECTIONS
 from dashboard.app import create_app
 from dashboard.demo.seed import PASSWORD
 from pipeline.messages.pauses import pause
@@ -61,5 +62,5 @@ def test_no_staff_screen_has_a_serious_finding(demo, page):
                     queue.append(link)
         findings += serious_findings(page)
     assert not findings, "\n".join(findings)
-    in_navigation = {f"{view.endpoint}.index" for view in app.extensions["admin"][0]._views if view.section}
+    in_navigation = {tab.endpoint for section in SECTIONS for entry in section.entries for tab in entry.tabs}
     assert in_navigation <= links.keys()

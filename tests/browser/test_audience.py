@@ -56,7 +56,7 @@ def test_an_editor_sends_a_broadcast(live, log_in, sendgrid):
     )
     live.ok("POST", "/topics/readers/members", {"recipients": [someone(), someone(), someone(email=None)]})
     page = log_in("editor")
-    page.get_by_role("link", name="Topics").click()
+    page.get_by_role("link", name="Audience").click()
     page.get_by_role("link", name="readers").click()
     page.get_by_role("link", name="Send a broadcast").click()
     page.get_by_role("link", name="Monthly").click()

@@ -42,6 +42,6 @@ def test_a_key_is_made_once_through_an_error_an_expired_log_in_a_reload_and_back
     page.reload()
     expect(page.locator(".copyable")).to_have_count(0)
     page.go_back()
-    expect(page.get_by_role("heading", name="API keys")).to_be_attached()
+    expect(page.get_by_role("heading", name="Settings")).to_be_attached()
     with live.db.read() as conn:
         assert conn.scalars(select(ApiKey.name)).all() == ["Shop"]

@@ -50,7 +50,7 @@ broadcaster = guards.staff(Permission.BROADCAST)
 
 
 class BroadcastsView(Screen):
-    title, slug, section, icon = "Broadcasts", "broadcasts", "Audience", "megaphone"
+    title, slug = "Broadcasts", "broadcasts"
 
     def render(self, page: str, /, **values: Any) -> str:
         return super().render(page, stages=STAGES, zones=clock.zone_names().values(), zone_of=clock.zone, **values)

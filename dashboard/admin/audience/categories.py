@@ -60,7 +60,7 @@ class KindForm(Form):
 
 
 class CategoriesView(Screen):
-    title, slug, section, icon = "Categories", "categories", "Audience", "tag"
+    title, slug = "Categories", "categories"
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)

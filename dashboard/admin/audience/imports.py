@@ -38,7 +38,7 @@ importer = guards.staff(Permission.IMPORT_LISTS)
 
 
 class ImportsView(Screen):
-    title, slug, section, icon = "Import and export", "imports", "Audience", "upload"
+    title, slug = "Import and export", "imports"
 
     @expose("/")
     @importer

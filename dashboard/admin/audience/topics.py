@@ -41,7 +41,7 @@ class MemberForm(Form):
 
 
 class TopicsView(RecordList):
-    title, slug, section, icon = "Topics", "topics", "Audience", "users"
+    title, slug = "Topics and segments", "topics"
     model, permission, list_template = Topic, Permission.MANAGE_TOPICS, "admin/topics.html"
     column_list = ("name", "key", "members", "created_at")
     column_labels = {"name": "Topic", "created_at": "Created"}

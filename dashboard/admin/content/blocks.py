@@ -46,7 +46,7 @@ UNSAVED = "new"
 
 
 class BlocksView(Screen):
-    title, slug, section, icon = "Blocks", "blocks", "Content", "layers"
+    title, slug = "Blocks", "blocks"
 
     @expose("/")
     @for_editors

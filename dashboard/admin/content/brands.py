@@ -1,4 +1,4 @@
-"""The Brands screen. With one brand it is only that brand's page, as a tab of the layouts."""
+"""The Brands screen. With one brand it is only that brand's page."""
 
 from flask import Response, flash, request, url_for
 from flask.typing import ResponseReturnValue
@@ -41,7 +41,7 @@ for_editors, for_admins = guards.staff(Permission.EDIT_TEMPLATES), guards.staff(
 
 
 class BrandsView(RecordList):
-    title, slug, section, icon = "Brands", "brands", "Content", "tag"
+    title, slug = "Brands", "brands"
     model, permission, list_template = BrandRecord, Permission.EDIT_TEMPLATES, "admin/publishing/brands.html"
     column_list = ("name", "key", "sender", "templates", "edited_at")
     column_labels = {"sender": "E-mail comes from", "templates": "Live templates", "edited_at": "Changed"}
@@ -49,9 +49,6 @@ class BrandsView(RecordList):
     column_sortable_list = ("name", "key", "edited_at")
     column_default_sort = ("name", False)
     column_display_actions = False
-
-    def is_visible(self) -> bool:
-        return super().is_visible() and _has_several()
 
     def query(self, wanted: ListFilter, search: SearchText) -> Select[BrandRecord]:
         return super().query(wanted, search).where(LISTED)
@@ -142,7 +139,7 @@ class BrandsView(RecordList):
             flash("Deleted. What was sent in this brand still shows as it was.", "good")
         except NotFound:
             flash("Somebody has deleted it already.", "info")
-        return self.go() if _has_several() else self.go(".edit", key=DEFAULT_BRAND)
+        return self.go() if has_several_brands() else self.go(".edit", key=DEFAULT_BRAND)
 
     @expose("/preview", methods=["GET", "POST"])
     @for_editors
@@ -169,17 +166,17 @@ class BrandsView(RecordList):
         return self._page(key, form=form, record=None, live=Brand(), behind={})
 
     def _page(self, key: str, **values: object) -> str:
-        is_alone = not _has_several()
+        is_alone = not has_several_brands()
         values |= {
             "key": key,
             "is_alone": is_alone,
             "broken": would_break(),
             "usual_sender": service().settings.email_from,
         }
-        return render_under(self, "layouts" if is_alone else self.slug, "brand", **values)
+        return render_under(self, self.slug, "brand", **values)
 
 
-def _has_several() -> bool:
+def has_several_brands() -> bool:
     with service().db.read() as conn:
         return conn.execute(select(func.count()).where(LISTED)).scalar_one() > 1
 

@@ -34,7 +34,7 @@ USES = {
 
 
 class ImagesView(Screen):
-    title, slug, section, icon = "Images", "images", "Content", "image"
+    title, slug = "Images", "images"
 
     @expose("/")
     @for_editors

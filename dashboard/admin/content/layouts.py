@@ -48,12 +48,12 @@ class NewLayoutForm(LayoutForm):
 
 
 class LayoutsView(Screen):
-    title, slug, section, icon = "Layouts and phrases", "layouts", "Content", "palette"
+    title, slug = "Layouts", "layouts"
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)
     def index(self) -> ResponseReturnValue:
-        """The first tab."""
+        """Where the brand and the layouts were in 0.1.0."""
         return self.go(".layouts") if brand_names() else self.go("brands.edit", key=DEFAULT_BRAND)
 
     @expose("/all")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from flask import current_app, flash, url_for
+from flask import flash, url_for
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
 from wtforms import ValidationError
@@ -70,8 +70,7 @@ class RecipientWordsView(Screen):
         locale = _locale(locale)
         with service().db.read() as conn:
             words, outdated = present_words(load_phrases(conn), OVERRIDABLE), behind(conn)
-        parent: Screen = current_app.extensions["screens"]["layouts"]
-        return parent.render(
+        return self.render(
             "admin/publishing/recipient_words.html",
             form=_form(locale)(url_for(".save", locale=locale), _values(words, locale)),
             another=LanguageForm(url_for(".index")),

@@ -48,14 +48,16 @@ class ReviewForm(Form):
     fix = fields.Hidden()
 
 
-class ReviewView(Screen):
-    title, slug, section, icon = "Approvals", "review", "Content", "shield-check"
+def awaits_reader() -> bool:
+    """Whether anything waits for an approval that the reader can give."""
+    if not member().is_admin:
+        return False
+    with service().db.read() as conn:
+        return bool(list_requests(conn) or list_unapproved(conn))
 
-    def is_visible(self) -> bool:
-        if not member().is_admin:
-            return False
-        with service().db.read() as conn:
-            return bool(list_requests(conn) or list_unapproved(conn))
+
+class ReviewView(Screen):
+    title, slug = "Approvals", "review"
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)

@@ -39,7 +39,7 @@ class NewTemplateForm(Form):
 
 
 class TemplatesView(Screen):
-    title, slug, section, icon = "Templates", "templates", "Content", "file-text"
+    title, slug = "Templates", "templates"
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)

@@ -28,7 +28,7 @@ from templates_store.translations.plan import TranslationPlan, plan_import
 
 
 class TranslationsView(Screen):
-    title, slug, section, icon = "Translations", "translations", "Content", "languages"
+    title, slug = "Translations", "translations"
 
     @expose("/")
     @guards.staff(Permission.EDIT_TEMPLATES)

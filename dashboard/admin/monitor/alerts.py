@@ -32,7 +32,7 @@ class SnoozeForm(Form):
 
 
 class AlertsView(Screen):
-    title, slug, section, icon = "Alerts", "alerts", "Monitor", "siren"
+    title, slug = "Alerts", "alerts"
 
     @expose("/")
     @guards.staff(Permission.OPERATE)

@@ -68,7 +68,7 @@ class ReplayForm(TimeRangeForm):
 
 
 class FailuresView(Screen):
-    title, slug, section, icon = "Failures", "failures", "Monitor", "circle-x"
+    title, slug = "Failures", "failures"
 
     @expose("/")
     @guards.staff(Permission.OPERATE)

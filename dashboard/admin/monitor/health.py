@@ -73,7 +73,7 @@ def _destination_form(channel: str, name: str) -> type[Form]:
 
 
 class HealthView(Screen):
-    title, slug, section, icon = "Health", "health_page", "Monitor", "heart-pulse"
+    title, slug = "Health", "health_page"
 
     def __init__(self) -> None:
         super().__init__()

@@ -39,7 +39,7 @@ DOMAINS_SHOWN = 50
 
 
 class OverviewView(Screen):
-    title, slug, icon = "Overview", "admin", "layout-dashboard"
+    title, slug = "Overview", "admin"
 
     @expose("/")
     @guards.staff(Permission.LOG_IN)
@@ -121,7 +121,7 @@ class OverviewView(Screen):
     def first_key(self) -> ResponseReturnValue:
         with service().db.write() as conn:
             if any(not key.revoked_at for key in list_keys(conn)):
-                raise Conflict("A key has been made in the meantime. You can make another under Keys and webhooks.")
+                raise Conflict("A key has been made in the meantime. You can make another under Settings › API keys.")
             show_once("first key", create_key(conn, "First key", SCOPES, actor()))
         return self.go()
 

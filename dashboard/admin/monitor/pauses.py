@@ -60,7 +60,7 @@ class ClearingForm(HeldForm):
 
 
 class PausesView(Screen):
-    title, slug, section, icon = "Pauses", "pauses", "Monitor", "pause"
+    title, slug = "Pauses", "pauses"
 
     @expose("/")
     @guards.staff(Permission.OPERATE)

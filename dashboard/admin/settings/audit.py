@@ -25,7 +25,7 @@ class AuditFilterForm(TimeRangeForm):
 
 
 class AuditView(RecordList):
-    title, slug, section, icon = "Audit log", "audit", "Admin", "scroll-text"
+    title, slug = "Audit log", "audit"
     model, list_template, filter_form = AuditEntry, "admin/audit.html", AuditFilterForm
     permission = Permission.ADMINISTER
     column_list = ("action", "details", "at")

@@ -29,7 +29,7 @@ class KeyForm(Form):
 
 
 class KeysView(RecordList):
-    title, slug, section, icon = "Keys and webhooks", "keys", "Admin", "key-round"
+    title, slug = "Keys and webhooks", "keys"
     model, permission, list_template, filter_form = ApiKey, Permission.ADMINISTER, "admin/keys.html", KeyFilter
     column_list = ("name", "hint", "scopes", "created_at")
     column_export_list = (*column_list, "revoked_at")

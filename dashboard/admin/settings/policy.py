@@ -60,7 +60,7 @@ CapsForm = ChannelCaps.with_fields(
 
 
 class PolicyView(Screen):
-    title, slug, section, icon = "Policy", "policy", "Admin", "sliders-horizontal"
+    title, slug = "Policy", "policy"
 
     @expose("/")
     @guards.staff(Permission.ADMINISTER)

@@ -47,7 +47,7 @@ def _ways_in(staff: Staff) -> str:
 
 
 class StaffView(RecordList):
-    title, slug, section, icon = "Staff", "staff", "Admin", "shield"
+    title, slug = "Staff", "staff"
     model, permission, list_template, filter_form = Staff, Permission.ADMINISTER, "admin/staff.html", StaffFilter
     column_list = ("email", "roles", "ways_in", "last_login_at", "created_at")
     column_export_list = (*column_list, "active")

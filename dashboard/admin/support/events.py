@@ -28,7 +28,7 @@ FIELDS_SHOWN = 300
 
 
 class EventsView(Screen):
-    title, slug, section, icon = "Events", "events", "Support", "zap"
+    title, slug = "Events", "events"
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)

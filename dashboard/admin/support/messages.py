@@ -31,7 +31,7 @@ from templates_store.store.drafts import template_names
 
 
 class MessagesView(Screen):
-    title, slug, section, icon = "Messages", "messages", "Support", "mail"
+    title, slug = "Messages", "messages"
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)

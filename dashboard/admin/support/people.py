@@ -49,7 +49,7 @@ ATTRIBUTES_SHOWN = 30
 class PeopleView(Screen):
     """A recipient's id travels in the query, since a browser would rewrite one like `a/../b` in a path."""
 
-    title, slug, section, icon = "People", "people", "Support", "user"
+    title, slug = "People", "people"
 
     @expose("/")
     @guards.staff(Permission.SEE_PEOPLE)

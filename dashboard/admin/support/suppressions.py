@@ -36,7 +36,7 @@ class SuppressionFilterForm(TimeRangeForm):
 
 
 class SuppressionsView(RecordList):
-    title, slug, section, icon = "Suppressions", "suppressions", "Support", "ban"
+    title, slug = "Suppressions", "suppressions"
     model, list_template, filter_form = Suppression, "admin/suppressions.html", SuppressionFilterForm
     permission, export_permission = Permission.SEE_PEOPLE, Permission.IMPORT_LISTS
     column_list = ("address", "reason", "note")

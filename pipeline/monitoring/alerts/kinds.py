@@ -102,7 +102,7 @@ KINDS = {
         "An endpoint of the app accepts nothing, keeps refusing some changes, has fallen far behind or answered 410.",
         (
             "Tell the app's developer that it hears of bounces and unsubscribes late or never. Mail still goes.",
-            "An admin can read its answers under Keys and webhooks. A refused signature means a wrong secret.",
+            "An admin can read its answers under Settings › Webhooks. A refused signature means a wrong secret.",
             "Once it is mended, an admin sends a test, and switches it on if it is off. What waits then goes at once.",
             "Changes wait for seven days. If the endpoint is retired, an admin removes the webhook.",
         ),

@@ -23,7 +23,7 @@ def staff_id(site, role):
 def test_logging_in_leads_only_to_our_own_pages(site):
     address = site.add_staff("support")
     assert log_in(site, address.upper(), path="/login?next=/admin/messages/").location == "/admin/messages/"
-    assert log_in(site, address, path="/login?next=//example.com/admin/").location == "/admin/"
+    assert log_in(site, address, path="/login?next=//example.com/admin/").location == "/admin/people/"
 
 
 def test_guessing_is_throttled_for_a_while(site, clock):
@@ -122,7 +122,7 @@ def test_two_step_log_in_takes_each_code_once_and_cannot_be_guessed(site, clock)
     site.staff("admin").submit(
         f"/admin/staff/{staff_id(site, 'editor')}", roles="editor", active="yes", two_step_off="yes"
     )
-    assert log_in(site, address).location == "/admin/"
+    assert log_in(site, address).location == "/admin/templates/"
 
 
 def test_a_locked_out_admin_gets_a_link_from_the_command_line(site):
