@@ -18,7 +18,7 @@ from tests.fakes.sendgrid_lifting import LiftingSendGrid
 from tests.fakes.smtp import FakeSmtp
 from tests.fakes.twilio import FakeTwilio
 from tests.servers import Postgres, Redis
-from tests.shortcuts import take_shortcuts
+from tests.shortcuts import resume_collecting_garbage, take_shortcuts
 from tests.site import Site
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -38,6 +38,10 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+def pytest_collection_finish():
+    resume_collecting_garbage()
 
 
 def pytest_generate_tests(metafunc):
