@@ -9,7 +9,7 @@ from flask import Flask, Response, current_app, jsonify, make_response, redirect
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_wtf.csrf import CSRFError
-from werkzeug.exceptions import BadRequestKeyError, HTTPException
+from werkzeug.exceptions import BadRequestKeyError, HTTPException, MethodNotAllowed
 
 from dashboard.web.forms import submissions
 from dashboard.web.forms.problems import in_words
@@ -92,6 +92,9 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         # The address of a form, from the browser's history.
         index = f"{_screen().slug}.index" if _screen() else ""
         return redirect(url_for(index if index in current_app.view_functions else "admin.index"))
+    elif isinstance(error, MethodNotAllowed) and wants_json():
+        methods = sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"})
+        message = f"This address takes {' or '.join(methods)}, not {request.method}."
     elif error.code == 404 and request.endpoint is None:
         message = "There is nothing at this address."
     response = error_response(error.code or 500, message)

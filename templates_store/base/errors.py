@@ -9,10 +9,18 @@ from templates_store.base.orm import Json
 
 _TOO_MANY = re.compile(r"\w+ should have at most (\d+) items after validation.*")
 
+_A_TIME = "2027-03-01T09:00:00Z"
+
 
 def _plainly(problem: str) -> str:
     if too_many := _TOO_MANY.fullmatch(problem):
         return f"is over the limit of {int(too_many[1]):,} items"
+    if problem == "Extra inputs are not permitted":
+        return "there is no such field"
+    if problem == "Input should have timezone info":
+        return f"give the time with its zone, such as {_A_TIME}"
+    if problem.startswith("Input should be a valid datetime"):
+        return f"write a time such as {_A_TIME}; in a URL, the + of a zone is %2B"
     return problem.removeprefix("Value error, ")
 
 
