@@ -28,7 +28,7 @@ KINDS = {
         "No worker is running",
         "No worker has written its heartbeat, so nothing is being sent.",
         (
-            "Start `zvonek worker`, and read its log if it stops again.",
+            "Start `zvonek worker`, or `zvonek serve` if there is no Redis, and read its log if it stops again.",
             "Check that it has the same ZVONEK_DATABASE_URL as the web process, and that both clocks are right.",
         ),
         "critical",
@@ -101,7 +101,7 @@ KINDS = {
         "The app's webhook is failing",
         "An endpoint of the app accepts nothing, keeps refusing some changes, has fallen far behind or answered 410.",
         (
-            "Tell the app's developer that it hears of bounces and unsubscribes late or never. Mail still goes.",
+            "Tell the app's developer that it hears of bounces and unsubscribes late or never. Sending is not held up.",
             "An admin can read its answers under Settings › Webhooks. A refused signature means a wrong secret.",
             "Once it is mended, an admin sends a test, and switches it on if it is off. What waits then goes at once.",
             "Changes wait for seven days. If the endpoint is retired, an admin removes the webhook.",

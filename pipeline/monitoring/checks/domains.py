@@ -2,6 +2,8 @@
 
 from urllib.parse import urlencode
 
+from babel.lists import format_list
+
 from pipeline.models.alerts import Alert
 from pipeline.monitoring.checks.context import HEALTH_PAGE, AlertCheck, CheckContext, Finding
 from pipeline.monitoring.dns.domains import last_survey
@@ -13,7 +15,7 @@ def dns(context: CheckContext) -> list[Finding]:
         evidence = f"{HEALTH_PAGE}deliverability?{urlencode({'domain': domain})}"
         published = [record for record in records if record.name]
         if faults := [f"{record.title} is {record.state}" for record in published if record.is_wrong]:
-            findings.append(Finding(domain, f"At {domain}, {' and '.join(faults)}.", evidence))
+            findings.append(Finding(domain, f"At {domain}, {format_list(faults, locale='en_GB')}.", evidence))
         elif domain in context.firing and any(record.state == "unchecked" for record in published):
             # A look-up that fails neither raises the alert nor ends it.
             findings.append(Finding(domain, context.firing[domain].summary, evidence))

@@ -119,10 +119,15 @@ def _tried_at(channel: str, provider: str) -> list[Condition]:
 def provider_down(context: CheckContext) -> list[Finding]:
     findings = []
     for channel, providers in context.service.providers.items():
+        troubles = {provider.name: trouble_at(context, channel, provider.name) for provider in providers}
+        spare = next((name for name, trouble in troubles.items() if trouble is None), None)
         for provider in providers:
-            subject, trouble = f"{channel}:{provider.name}", trouble_at(context, channel, provider.name)
+            subject, trouble = f"{channel}:{provider.name}", troubles[provider.name]
             if trouble and (trouble.is_outage or subject in context.firing):
                 summary = trouble.summary(channel, provider.name)
+                if spare and not trouble.is_in_doubt:
+                    has_taken = has_taken_since(context.conn, channel, spare, trouble.since)
+                    summary += f" {named(spare)} {'has taken messages since' if has_taken else 'can take over'}."
                 people = max(
                     count_people(context.conn, HELD, Message.reason == "provider_down", Message.channel == channel),
                     count_people(context.conn, QUEUED, Message.reason == "retry", *_tried_at(channel, provider.name)),

@@ -47,7 +47,8 @@ def receipts_missing(context: CheckContext) -> list[Finding]:
         if is_enough and len(unheard) > context.threshold_for(subject, len(latest) / 2):
             what = f"{len(unheard)} of the latest {len(latest)} {named(channel)} messages"
         elif unheard := _sent_into_silence(context, channel, name, until):
-            what = f"the latest {count_of(len(unheard), f'{named(channel)} message')}, nor for any other since"
+            some = count_of(len(unheard), f"{named(channel)} message")
+            what = f"{some}, nor for any other since"
         else:
             continue
         unconfirmed = _count_unconfirmed(context, channel, name, context.now - OWED_FOR)

@@ -131,7 +131,10 @@ def _disk(service: Service) -> Iterator[Diagnosis]:
 def _pipeline(service: Service) -> list[Diagnosis]:
     with service.db.read() as conn:
         health = Health(conn, service)
-        diagnoses = [Diagnosis("problem", problem.what, problem.fix) for problem in health.problems]
+        # The doctor looks the records up afresh, and names each.
+        told_later = {each.id for each in health.last_round.firing if each.kind == "dns"}
+        problems = [each for each in health.problems if each.alert_id not in told_later]
+        diagnoses = [Diagnosis("problem", problem.what, problem.fix) for problem in problems]
         diagnoses += [Diagnosis("note", warning.what, warning.fix) for warning in health.warnings]
         if health.living_workers and not health.stall:
             diagnoses.append(

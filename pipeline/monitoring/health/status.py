@@ -331,6 +331,10 @@ class Health:
     def _traffic_warnings(self) -> Iterator[tuple[str, str | None, str]]:
         limits, since = self.last_round.thresholds, self.now - WARNED_FOR
         for (channel,), sums in totals_by(self._conn, Selection(since), "channel").items():
+            # An uninstalled app is no news, but a team whose hook has gone hears nothing more and cannot tell.
+            if channel == "chat" and (gone := sums["failed:dead_device"]):
+                hooks = count_of(gone, "chat message")
+                yield "failure_rate", channel, f"In the last hour, {hooks} went to a hook that is gone and now retired."
             failed, attempted = failed_and_attempted(sums)
             for kind, subject, count, percent, verb in (
                 ("failure_rate", channel, failed, limits.failure_percent, "failed"),

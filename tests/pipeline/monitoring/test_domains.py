@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from dashboard.cli import main
 from pipeline.monitoring.dns.domains import check_domain, survey
+from pipeline.monitoring.health.doctor import examine
 from pipeline.providers.registry import AllSettings
 from tests.caller import COMMON_SETTINGS, email
 from tests.fakes.dns import FakeDns
@@ -106,6 +107,8 @@ def test_the_alert_follows_every_sender_and_ignores_a_failed_look_up(zone, open_
     zone.failing.clear()
     site.template(email(**{"from": "news@news.example.com"}))
     assert surveyed()["dns"].summary == "At news.example.com, SPF is missing."
+    said = [each.what for each in examine(site.service) if "news.example.com" in each.what and "SPF" in each.what]
+    assert [each for each in said if each.startswith("SPF of")] and not [each for each in said if each.startswith("At")]
     zone.failing.add("news.example.com")
     assert "dns" in surveyed()
     zone.failing.clear()

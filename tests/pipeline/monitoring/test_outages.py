@@ -112,7 +112,8 @@ def test_messages_still_move_while_a_second_provider_takes_them(open_site, watch
     watch.site = site = open_site(**sendgrid.settings | smtp.settings | {"email_providers": "sendgrid,smtp"})
     sendgrid.react = lambda mail: refusal(401)
     site.send(site.template(), someone())
-    assert list(watch()) == ["provider_down"]
+    assert list(firing := watch()) == ["provider_down"]
+    assert firing["provider_down"].summary.endswith("refused. SMTP has taken messages since.")
     assert (level(site), status(site)) == ("red", "ok")
 
 

@@ -63,6 +63,7 @@ def test_a_hook_is_written_to_and_retired_and_its_url_shows_nowhere(site, chat, 
     assert (dead["reason"], in_use(site, eva)) == ("dead_device", [])
     admin, devices = site.staff("admin"), f"/recipients/{eva['id']}/devices"
     pages = [admin.page(f"/admin/people/show?recipient_id={eva['id']}"), admin.page(f"/admin/messages/{dead['id']}")]
+    assert "1 chat message went to a hook that is gone" in admin.page("/admin/health/")
     assert "No hook of theirs" in pages[0] and "your browser" not in pages[1]
     pages += [site.api("GET", path).text for path in (devices, f"/messages/{dead['id']}")]
     pages += [site.api("GET", f"/recipients/{eva['id']}/export").text, admin.page("/admin/audit/"), caplog.text]
