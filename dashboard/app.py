@@ -6,14 +6,15 @@ from datetime import timedelta
 from typing import Any
 
 from apiflask import APIFlask
-from flask import Response, request
+from flask import Request, Response, request
 from flask_wtf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import MapAdapter
 
 from dashboard import admin, api, public, webhooks
 from dashboard.auth import login
 from dashboard.auth.totp_secrets import encrypt_under_present_key
-from dashboard.web import formats, guards
+from dashboard.web import formats, guards, path_values
 from dashboard.web.errors import handle_errors
 from dashboard.web.forms import submissions
 from dashboard.web.headers import add_headers
@@ -34,6 +35,12 @@ class Application(APIFlask):
     def log_exception(self, exc_info: Any) -> None:
         """Names the route. Flask would log the path, which may hold an unsubscribe or password token."""
         self.logger.error("Exception on %s [%s]", request.url_rule, request.method, exc_info=exc_info)
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        adapter = super().create_url_adapter(request)
+        if adapter and request and (path := path_values.path_to_match(request)):
+            adapter.path_info = path
+        return adapter
 
 
 def create_app(service: Service | None = None) -> APIFlask:
@@ -73,7 +80,7 @@ def create_app(service: Service | None = None) -> APIFlask:
     app.after_request(discard_after_answering)
     guards.public("styles and scripts")(app.view_functions["static"])
     handle_errors(app)
-    for surface in (formats, submissions, login, api, webhooks, public, admin):
+    for surface in (path_values, formats, submissions, login, api, webhooks, public, admin):
         surface.register(app)
     return app
 
