@@ -14,6 +14,7 @@ from templates_store.documents.locales import checked_locale, normal_locale
 from templates_store.documents.phrases import Phrase, list_phrases
 from templates_store.translations.entries import Returned, ReturnedFile, TranslationEntry, entries_for, mark_of
 from templates_store.translations.variables import compare
+from templates_store.translations.workload import excess
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,9 @@ def plan_import(conn: Connection, file: ReturnedFile, chosen: Set[str] | None = 
     """With `chosen`, the plan has only the edits with these marks."""
     plan = TranslationPlan(locale_of(file))
     entries = {entry.id: entry for entry in entries_for(conn, plan.locale)}
+    if limit := _excess(entries, file):
+        plan.errors.append(f"{file.name} changes more than the limit of {limit}. Split it, and import each part")
+        return plan
     places: dict[str, str] = {}
     for returned in filter(lambda each: each.translation.strip(), file.entries):
         try:
@@ -89,6 +93,18 @@ def plan_import(conn: Connection, file: ReturnedFile, chosen: Set[str] | None = 
 def same_text(one: str, other: str) -> bool:
     """Compares texts, ignoring line endings and surrounding white space, which spreadsheets change."""
     return mark_of(one) == mark_of(other)
+
+
+def _excess(entries: dict[str, TranslationEntry], file: ReturnedFile) -> str | None:
+    changed = [
+        each
+        for each in file.entries
+        if each.id in entries
+        and each.translation.strip()
+        and mark_of(each.translation) not in (each.exported, mark_of(entries[each.id].translation))
+    ]
+    former_sources = [each.source for each in changed if not same_text(each.source, entries[each.id].source)]
+    return excess([each.translation for each in changed], former_sources)
 
 
 def _edit(entry: TranslationEntry | None, returned: Returned) -> TranslationEdit | None:

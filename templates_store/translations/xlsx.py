@@ -13,6 +13,8 @@ from templates_store.translations.table import Row, read_tables, rows_of
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 UNPACKED_LIMIT = 32 * 2**20
+# A workbook with all its rows has about half as many.
+ELEMENTS_LIMIT = 1_000_000
 COLUMNS_READ = 30
 WIDTHS = {"A": 30, "B": 34, "C": 10, "D": 70, "E": 70}
 
@@ -40,13 +42,23 @@ def read(name: str, content: bytes) -> ReturnedFile:
     return read_tables(name, _sheets(name, content))
 
 
+def _check_unpacked(name: str, size: int) -> None:
+    if size > UNPACKED_LIMIT:
+        raise TooLarge(f"{name} unpacks to over the limit of {UNPACKED_LIMIT // 2**20} MB")
+
+
 def _sheets(name: str, content: bytes) -> list[list[Row]]:
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > UNPACKED_LIMIT:
-            raise TooLarge(f"{name} unpacks to over the limit of {UNPACKED_LIMIT // 2**20} MB")
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_unpacked(name, sum(part.file_size for part in archive.infolist()))
+        if sum(xml.count(b"<") - xml.count(b"</") for xml in map(archive.read, archive.infolist())) > ELEMENTS_LIMIT:
+            raise TooLarge(f"{name} has over the limit of {ELEMENTS_LIMIT:,} XML elements. Split it, or save it as CSV")
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         bounds = {"min_row": 1, "max_row": ENTRIES_LIMIT + 2, "max_col": COLUMNS_READ, "values_only": True}
-        return [list(sheet.iter_rows(**bounds)) for sheet in book.worksheets[:10]]
+        sheets = [list(sheet.iter_rows(**bounds)) for sheet in book.worksheets[:10]]
+        # A text is stored once, however many cells show it.
+        _check_unpacked(name, sum(len(cell) for rows in sheets for row in rows for cell in row if type(cell) is str))
+        return sheets
     except TooLarge:
         raise
     except Exception:  # openpyxl has no one error for a damaged file.
