@@ -62,7 +62,8 @@ class SearchText:
 
     @property
     def _pattern(self) -> str:
-        return "|".join(map(_any_spelling, (self.text, *self.addresses)))
+        # As it was typed too, since the key of a sign such as ™ or ½ is several characters that it does not match.
+        return "|".join([re.escape(self.text), *map(_any_spelling, (self.text, *self.addresses))])
 
 
 def read_search(pasted: str | None) -> SearchText:
@@ -126,9 +127,9 @@ def _any_spelling(text: str) -> str:
 
 @cache
 def _spellings() -> dict[str, str]:
-    """By search key, the letters that have it."""
+    """By search key, the characters that have it."""
     found: dict[str, str] = defaultdict(str)
-    for letter in filter(str.isalpha, map(chr, range(0x10000))):
-        if (key := search_key(letter)) and key != letter:
+    for letter in filter(str.isalnum, map(chr, range(0x10000))):
+        if (key := search_key(letter)) and key != letter and (letter.isalpha() or len(key) == 1):
             found[key] += letter
     return dict(found)

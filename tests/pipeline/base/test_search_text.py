@@ -36,6 +36,7 @@ def test_python_and_the_database_match_alike(site):
     found += [("київ", "КИЇВ"), ("strasse", "Straße"), ("straße", "STRASSE"), ("a  b", "A\nB"), ("한국", "대한국")]
     found += [('"50% [a-z]\\^"', "Sleva 50% [A-Z]\\^"), ("Email: eva@example.com", "To EVA@example.com"), ("", "x")]
     found += [("ž" * 300, "Z" * 300), ("***", "a *** b")]
+    found += [("50 m²", "Byt 50 M²"), ("50 m2", "Byt 50 m²"), ("Shop™…", "The Shop™…"), ("½ kg", "½ kg")]
     missed = [("%", "abc"), ("_", "abc"), (".", "abc"), ("[a-z]", "abc"), ("a|b", "a"), ("\u0301", "a"), ("eva", "")]
     with site.db.read() as conn:
         for pasted, text in found + missed:
