@@ -131,7 +131,7 @@ class Document(Part):
     mandatory: bool = False
     source_locale: Locale = "en"
     sample: Json = {}
-    secret_fields: list[Name] = []
+    secret_fields: list[Name] = Field([], max_length=1000)
     expires_after: PositiveDurationText = "3d"
     on_unknown: Literal["hold", "resend"] = "hold"
     routing: Literal["all", "first"] = "all"
