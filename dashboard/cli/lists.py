@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -160,8 +161,9 @@ def _import(
     from rich.console import Console
     from rich.progress import Progress
 
-    from pipeline.imports.batches import ImportCounts, read_batch, record_import
+    from pipeline.imports.batches import ImportCounts, record_import
     from pipeline.imports.job import ImportJob
+    from pipeline.imports.read_ahead import ReadAhead
     from pipeline.imports.sheets import open_sheet
     from pipeline.imports.twins import merge_twin, twins_to_merge
 
@@ -185,18 +187,18 @@ def _import(
         if not dry_run:
             with db.write() as conn:
                 record_import(conn, job, table.size)
-        for rows in table.batches():
-            for twin in () if dry_run else twins_to_merge(db, job, rows):
-                with db.write() as conn:
-                    tally.counts["merged"] += merge_twin(conn, job, twin)
-            batch = read_batch(job, rows)
-            with db.read() if dry_run else db.write() as conn:
-                results = batch.preview(conn) if dry_run else batch.apply(conn)
-            twin_rows = (twin_rows + tally.add(results))[:TWINS_NAMED]
-            doubts.update(each.doubt for each in results if each.doubt)
-            bar.advance(progress, len(rows))
-            for refused in (each for each in results if each.outcome == "refused"):
-                print(f"row {refused.row.number}: {refused.words}", file=sys.stderr)
+        with closing(ReadAhead(job, table.batches())) as ahead:
+            for rows, batch in ahead:
+                for twin in () if dry_run else twins_to_merge(db, job, rows):
+                    with db.write() as conn:
+                        tally.counts["merged"] += merge_twin(conn, job, twin)
+                with db.read() if dry_run else db.write() as conn:
+                    results = batch.preview(conn) if dry_run else batch.apply(conn, ahead.start)
+                twin_rows = (twin_rows + tally.add(results))[:TWINS_NAMED]
+                doubts.update(each.doubt for each in results if each.doubt)
+                bar.advance(progress, len(rows))
+                for refused in (each for each in results if each.outcome == "refused"):
+                    print(f"row {refused.row.number}: {refused.words}", file=sys.stderr)
         bar.stop()
         for doubt, count in doubts.most_common(DOUBTS_NAMED):
             click.echo(f"Warning: the language of {count_of(count, 'row')} is taken as written. {doubt}.", err=True)

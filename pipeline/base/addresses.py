@@ -3,14 +3,19 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 import phonenumbers
 from email_validator import validate_email
+from email_validator.rfc_constants import CASE_INSENSITIVE_MAILBOX_NAMES
 
 LONGEST = 320
 # Soft hyphens, zero-width characters and direction marks, which come along when an address is copied.
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_PLAIN_EMAIL = re.compile(r"([\w+-]+(?:\.[\w+-]+)*)@([A-Za-z0-9.-]+)", re.ASCII)
+_LONGEST_PLAIN_LOCAL = 64
 
 
 class Address(NamedTuple):
@@ -18,6 +23,11 @@ class Address(NamedTuple):
     key: str | None
     """None when the address is unusable."""
     problem: str = ""
+
+
+class _Domain(NamedTuple):
+    normalized: str
+    ascii: str
 
 
 def visible(text: str) -> str:
@@ -31,6 +41,22 @@ def as_seen(written: str) -> str:
 
 def parse_email(written: str) -> Address:
     written = as_seen(written)
+    # The library spends most of its time on the domain, which many addresses share.
+    if (plain := _PLAIN_EMAIL.fullmatch(written)) and (domain := _checked_domain(plain[2])):
+        local, in_small = plain[1], plain[1].lower()
+        if len(local) <= _LONGEST_PLAIN_LOCAL and in_small not in CASE_INSENSITIVE_MAILBOX_NAMES:
+            return Address(f"{local}@{domain.normalized}", f"{in_small}@{domain.ascii}")
+    return _checked_email(written)
+
+
+@lru_cache(4096)
+def _checked_domain(written: str) -> _Domain | None:
+    """None unless the domain is usable, and short enough to be so after any plain local part."""
+    address = _checked_email(f"{'a' * _LONGEST_PLAIN_LOCAL}@{written}")
+    return _Domain(domain_of(address.text), domain_of(address.key)) if address.key else None
+
+
+def _checked_email(written: str) -> Address:
     try:
         checked = validate_email(written, check_deliverability=False, test_environment=True)
     except ValueError as error:
@@ -73,5 +99,6 @@ def address_hash(key: str) -> str:
 
 def search_key(text: str) -> str:
     """Normalises text for searching: no case, diacritics or extra spaces."""
-    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return " ".join("".join(letters).casefold().split())[:LONGEST]
+    if not text.isascii():
+        text = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text)))
+    return " ".join(text.casefold().split())[:LONGEST]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
@@ -73,9 +73,10 @@ class PeopleBatch:
         self._load(conn, lock=False)
         return [self._result(row) for row in self._rows]
 
-    def apply(self, conn: Connection) -> list[RowResult]:
+    def apply(self, conn: Connection, before_writing: Callable[[], None] = lambda: None) -> list[RowResult]:
         self._load(conn, lock=True)
         results = [self._result(row) for row in self._rows]
+        before_writing()
         origin = Origin(self._job.actor, "import", self._job.file_name)
         save_people(conn, self._to_save, origin)
         inherit_opt_outs(conn, self._heirs, origin)

@@ -1,7 +1,7 @@
 """Imports a batch of rows as suppressions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
@@ -43,8 +43,9 @@ class SuppressionBatch:
         reasons = {key: {each.reason for each in history if each.active} for key, history in stored.items()}
         return [self._result(row, stored, reasons) for row in self._rows]
 
-    def apply(self, conn: Connection) -> list[RowResult]:
+    def apply(self, conn: Connection, before_writing: Callable[[], None] = lambda: None) -> list[RowResult]:
         results = self.preview(conn)
+        before_writing()
         suppress_all(conn, self._news)
         return results
 
