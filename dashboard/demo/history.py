@@ -11,6 +11,7 @@ from dashboard.demo.cast import happening
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.messages.changes import add_messages
+from pipeline.messages.history import stored_entry
 from pipeline.messages.plan import DeliveryPlan
 from pipeline.messages.rollups import Deltas, compact
 from pipeline.models.events import Event, EventReference
@@ -125,7 +126,7 @@ def made_up_message(chance: Random, event: Json, person: Person, fate: Fate, now
         due_at=at,
         dated_at=attempted,
         expires_at=at + (timedelta(minutes=30) if event["priority"] == PRIORITIES["critical"] else LIFETIME),
-        history=[{"at": at.isoformat(), "status": "waiting", "reason": "queued"}],
+        history=[stored_entry(at, at, "waiting", reason="queued")],
     )
     if status != "skipped":
         message.provider, message.attempts, message.version = "capture", 7 if status == "failed" else 1, 1
@@ -134,9 +135,9 @@ def made_up_message(chance: Random, event: Json, person: Person, fate: Fate, now
         message.variables = {"recipient": person.model_dump(), "revision": 0}
     if status in TAKEN:
         message.sent_at, message.tracks_opens = attempted, True
-        message.history.append({"at": attempted.isoformat(), "status": "sent", "provider": "capture"})
-    ended = (attempted + timedelta(seconds=2)).isoformat()
-    message.history.append({"at": ended, "status": status, "reason": reason, "detail": detail})
+        message.history.append(stored_entry(at, attempted, "sent", "capture"))
+    ended = attempted + timedelta(seconds=2)
+    message.history.append(stored_entry(at, ended, status, reason=reason, detail=detail))
     if status == "delivered":
         luck, later = chance.random(), min(attempted + timedelta(minutes=chance.expovariate(1 / 40)), now)
         message.opened_at = later if luck < 0.46 else None

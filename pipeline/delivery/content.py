@@ -26,6 +26,7 @@ from templates_store.rendering.renderer import Rendered, Renderer, digest_variab
 from templates_store.store.drafts import get_template
 
 RECIPIENT_FIELDS = ("id", "name", "email", "phone", "locale", "timezone")
+_NOBODY: Json = dict.fromkeys(RECIPIENT_FIELDS) | {"attributes": {}}
 _EVENTS = select(Event).where(among(Event.id, "ids"))
 
 
@@ -85,6 +86,15 @@ def kept_values(context: RuleContext) -> Json:
     kept["brand"] = context.live.worn.revision
     # A broadcast whose template has been made mandatory since.
     return kept | {"refusable": True} if context.live.document.mandatory and not context.is_mandatory else kept
+
+
+def stored_values(context: RuleContext) -> Json:
+    """`kept_values` without the empty ones, which every version of every row would repeat."""
+    kept = kept_values(context)
+    kept["recipient"] = {name: value for name, value in kept["recipient"].items() if value != _NOBODY[name]}
+    if not kept["revision"]:
+        del kept["revision"]
+    return kept
 
 
 def _as_kept(renderer: Renderer, kept: Json) -> Renderer:
@@ -157,12 +167,13 @@ def revealed_content(conn: Connection, service: Service, message: Message) -> Re
 def _render_again(conn: Connection, service: Service, message: Message, *, reveal: bool) -> Rendered | None:
     if not (message.version and message.variables):
         return None
-    own = {"event": message.event_id, "version": message.version, "revision": message.variables["revision"]}
+    own = {"event": message.event_id, "version": message.version, "revision": message.variables.get("revision", 0)}
     references = [own] if message.event_id else _references(message)
     events = _events(conn, {each["event"] for each in references})
     brand = _brand_worn(conn, message.brand, message.variables.get("brand"))
     renderer = service.versions.renderer(conn, message.template_key, message.version)
-    locale = message.variables["recipient"]["locale"]
+    recipient = _NOBODY | message.variables["recipient"]
+    locale = recipient["locale"]
     # A built-in digest is sent with its members' secrets masked.
     is_bare = reveal and (not message.digest or has_own_content(renderer, message.channel, locale, message.digest))
     link = None
@@ -177,7 +188,7 @@ def _render_again(conn: Connection, service: Service, message: Message, *, revea
         return None
     variables = {
         "data": members[-1].data,
-        "recipient": message.variables["recipient"],
+        "recipient": recipient,
         "message": {"id": message.id},
         **links,
     }

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pipeline.delivery.content import kept_values
+from pipeline.delivery.content import stored_values
 from pipeline.models.messages import EVERYBODY
 from pipeline.models.status import becomes
 from pipeline.rules.context import RuleContext
@@ -38,7 +38,7 @@ def attempted(context: RuleContext) -> Json:
         "version": context.live.number,
         "cohort": context.live.cohort or EVERYBODY,
         "locale": context.live.renderer.locale_for(context.message.channel, context.recipient.locale),
-        "variables": kept_values(context),
+        "variables": stored_values(context),
         "exempt": context.is_critical or context.is_mandatory or None,
     }
     return (

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, select
 from pipeline.base import clock
 from pipeline.base.ids import new_id
 from pipeline.messages.changes import Condition, add_messages, apply_changes
+from pipeline.messages.history import read_history
 from pipeline.models.messages import QUEUED, Message
 from pipeline.models.status import becomes
 from templates_store.base.orm import Json
@@ -61,7 +62,8 @@ def back_in_line(conn: Connection, held: Sequence[Condition]) -> Callable[[Messa
 
     def values(message: Message) -> Json:
         # One that has since waited for something else, such as quiet hours, has no turn to keep.
-        if message.history[-2].get("detail") != REPLAYED or message.replayed_at not in delays:
+        before_hold = read_history(message.created_at, message.history)[-2]
+        if before_hold.get("detail") != REPLAYED or message.replayed_at not in delays:
             return becomes("waiting", "queued")
         turn = message.ready_at + delays[message.replayed_at]
         return becomes("waiting", "queued", REPLAYED, ready_at=turn, due_at=min(turn, message.expires_at))

@@ -13,6 +13,7 @@ from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.base.ids import new_id
+from pipeline.messages.history import read_history
 from pipeline.messages.rollups import Selection, totals
 from pipeline.models.messages import Message
 from pipeline.models.operations import Policy
@@ -97,7 +98,7 @@ def _demand(conn: Connection, channel: str, since: datetime, share: float) -> li
     own_kind, digest_kind = (each.digest["kind"].as_string() for each in (Message, digest))
     history = case((cast(Message.history, Text).contains('"cap"'), Message.history))
     found = conn.execute(
-        select(Recipient.id, Message.device_id, Message.dated_at, history)
+        select(Recipient.id, Message.device_id, Message.dated_at, Message.created_at, history)
         .join(Recipient, Recipient.id == Message.recipient_id)
         .outerjoin(digest, digest.id == Message.digest_id)
         .where(sampled(share), Message.dated_at >= since, Message.channel == channel)
@@ -107,11 +108,14 @@ def _demand(conn: Connection, channel: str, since: datetime, share: float) -> li
             | ((Message.status == "digested") & (digest_kind == "cap"))
         )
     )
-    return sorted((id, device, _first_capped(entries or ()) or dated_at) for id, device, dated_at, entries in found)
+    return sorted(
+        (id, device, _first_capped(read_history(created_at, entries or ())) or dated_at)
+        for id, device, dated_at, created_at, entries in found
+    )
 
 
 def _first_capped(history: Iterable[Json]) -> datetime | None:
-    return next((datetime.fromisoformat(each["at"]) for each in history if each.get("reason") == "cap"), None)
+    return next((each["at"] for each in history if each.get("reason") == "cap"), None)
 
 
 def _waits(caps: Sequence[Cap], times: Iterable[datetime]) -> list[timedelta]:

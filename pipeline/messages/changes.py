@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, TextClause, delete, select, update
 
@@ -11,6 +11,7 @@ from pipeline.base.addresses import domain_of
 from pipeline.feed.entries import Entry, encode_batch, message_entries
 from pipeline.messages.bulk import insert_messages, update_messages
 from pipeline.messages.consequences import consequences
+from pipeline.messages.history import stored_entry
 from pipeline.messages.rollups import Deltas
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient
@@ -131,8 +132,6 @@ def _completed(before: Message, values: Json, now: datetime) -> tuple[Message, t
     return after, tuple(values)
 
 
-def _entry(message: Message, at: datetime) -> Json:
-    entry = {"at": at.isoformat(), "status": message.status, "reason": message.reason, "detail": message.detail}
-    if message.status != "skipped":
-        entry["provider"] = message.provider
-    return {name: value for name, value in entry.items() if value}
+def _entry(message: Message, at: datetime) -> list[Any]:
+    provider = None if message.status == "skipped" else message.provider
+    return stored_entry(message.created_at, at, message.status, provider, message.reason, message.detail)

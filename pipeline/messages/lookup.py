@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, and_, false, func, literal, se
 
 from pipeline.base.paging import Page, page
 from pipeline.base.search_text import read_search
+from pipeline.messages.history import read_history
 from pipeline.messages.rollups import MARKS
 from pipeline.models.events import Event
 from pipeline.models.messages import Message
@@ -114,7 +115,7 @@ def message_history(conn: Connection, message: Message) -> list[Json]:
     receipts = rows(
         conn, select(ReceiptRow).where(ReceiptRow.message_id == message.id).order_by(ReceiptRow.at).limit(100)
     )
-    entries = [entry | {"at": datetime.fromisoformat(entry["at"])} for entry in message.history]
+    entries = read_history(message.created_at, message.history)
     # A provider's clock counts whole seconds, and must not put a receipt before its send.
     earliest = max((entry["at"] for entry in entries if entry["status"] == "sent"), default=message.created_at)
     entries += [

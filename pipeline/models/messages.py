@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Index, UniqueConstraint, func, text
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, func, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from pipeline.models.indexes import partial_index
@@ -29,6 +29,7 @@ class Message(Base):
 
     __tablename__ = "messages"
     __table_args__ = (
+        # On PostgreSQL, these two and the primary key leave room in their pages for later versions of the rows.
         UniqueConstraint("event_id", "recipient_id", "channel", "device_id", "copy", name="uq_messages_once"),
         Index(None, "event_id", "id"),
         Index(None, "recipient_id", "dated_at"),
@@ -77,7 +78,8 @@ class Message(Base):
     status: Mapped[Key]
     reason: Mapped[Key | None]
     detail: Mapped[str | None]
-    history: Mapped[list[Json]]
+    # See `pipeline.messages.history`.
+    history: Mapped[list[Any]] = mapped_column(JSON(none_as_null=True))
     # Out of the queue until something lets it go: a resume, a closed circuit, its digest, the channel before it.
     held: Mapped[bool] = mapped_column(default=False)
 
@@ -105,7 +107,7 @@ class Message(Base):
     cohort: Mapped[Key | None]
     locale: Mapped[str | None]
     # {"recipient": the values used, "revision": which of the event's data, "brand": the brand's revision}; with
-    # `version`, enough to render again. Without "brand", it wore the version's own copy.
+    # `version`, enough to render again. Without "brand", it wore the version's own copy. Empty values are left out.
     variables: Mapped[Json | None]
     provider: Mapped[Key | None]
     provider_id: Mapped[str | None]

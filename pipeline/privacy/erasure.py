@@ -12,6 +12,7 @@ from pipeline.intake.narrowing import GOES_TO_SEGMENT
 from pipeline.intake.planned import pending_follow_ups_of
 from pipeline.messages.attachments import delete_unused
 from pipeline.messages.changes import change_some
+from pipeline.messages.history import without_details
 from pipeline.models.access import AuditEntry
 from pipeline.models.attachments import AttachmentUse
 from pipeline.models.events import Addressee, Event, EventReference
@@ -128,7 +129,7 @@ def _forget_messages(conn: Connection, recipient_id: str) -> set[str]:
 
 
 def _bare(message: Message) -> Json:
-    history = [{name: value for name, value in entry.items() if name != "detail"} for entry in message.history]
+    history = without_details(message.created_at, message.history)
     return {**dict.fromkeys(_PERSONAL), "history": history, "device_id": "", "resends_left": 0}
 
 

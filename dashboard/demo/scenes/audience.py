@@ -108,7 +108,6 @@ def _as_of_last_week(conn: Connection, event_id: str) -> None:
     conn.execute(update(Event).filter_by(id=event_id).values(created_at=at, send_at=at, fanned_out_at=at))
     for message in rows(conn, select(Message).filter_by(event_id=event_id).order_by(Message.recipient_id)):
         values: Json = dict.fromkeys(("created_at", "ready_at", "due_at", "dated_at"), at)
-        values["history"] = [entry | {"at": at.isoformat()} for entry in message.history]
         if message.status == "sent":
             luck, later = chance.random(), at + timedelta(hours=2)
             shares = {"unsubscribed_at": 0.015}
