@@ -101,6 +101,10 @@ class Database:
             with self.autocommit() as conn:
                 claim_barrier.await_open_claims(conn)
 
+    def write_one(self) -> AbstractContextManager[Connection]:
+        """For statements that each stand alone and store no refusal. On PostgreSQL each commits by itself."""
+        return self.write() if self.embedded else self.autocommit()
+
     def together(self, work: Callable[[list[Item]], Sequence[Result]], item: Item) -> Result:
         """Does the work for this item, along with those that other threads give it meanwhile. Hold no connection.
 

@@ -1,5 +1,6 @@
 """Stores the last outcome of each check and each alert route."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from sqlalchemy import Connection, select
@@ -19,7 +20,19 @@ def save_check_state(
     conn: Connection, name: str, at: datetime, error: str | None = None, memory: Json | None = None
 ) -> bool:
     """Saves an outcome. Returns False, and writes nothing, if another process has saved a newer one."""
-    values = {"ran_at": at, "error": error and storable(error, 500), "memory": memory or {}}
-    new = upsert(conn, CheckState).values(name=name, **values)
+    return bool(save_check_states(conn, at, {name: (error, memory or {})}))
+
+
+def save_check_states(conn: Connection, at: datetime, outcomes: Mapping[str, tuple[str | None, Json]]) -> list[str]:
+    """Takes each one's error and memory by name, and returns the names that had no newer outcome."""
+    if not outcomes:
+        return []
+    new = upsert(conn, CheckState).values(
+        [
+            {"name": name, "ran_at": at, "error": error and storable(error, 500), "memory": memory}
+            for name, (error, memory) in outcomes.items()
+        ]
+    )
+    values = {name: new.excluded[name] for name in ("ran_at", "error", "memory")}
     saving = new.on_conflict_do_update(index_elements=["name"], set_=values, where=CheckState.ran_at <= at)
-    return conn.execute(saving.returning(CheckState.name)).first() is not None
+    return list(conn.scalars(saving.returning(CheckState.name)))

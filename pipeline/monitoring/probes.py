@@ -68,7 +68,7 @@ def probe_providers(service: Service, *, at_start: bool = False) -> None:
     pause = service.settings.alert_interval * INTERVALS_BETWEEN_PROBES * 0.9
     for channel, providers in service.providers.items():
         for provider in filter(can_be_probed, providers):
-            with service.db.read() as conn:
+            with service.db.autocommit() as conn:
                 last = last_probe(conn, channel, provider.name)
                 in_trouble = is_failing(load_circuits(conn, channel).get(provider.name)) or bool(last and last.error)
             if at_start or (in_trouble and take_lease(service.db, _name(channel, provider.name), pause)):

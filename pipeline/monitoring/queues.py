@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, func, literal, select, union_all
 
 from pipeline.messages.changes import Condition
 from pipeline.models.events import Event
@@ -32,8 +32,11 @@ class Queue:
     def heads(self, conn: Connection) -> dict[str, Head]:
         """The item that has been due longest at each priority."""
         oldest = select(self.model.id, self.model.due_at).where(*self.conditions).order_by(self.model.due_at).limit(1)
-        found = {name: conn.execute(oldest.where(self.model.priority == n)).first() for name, n in PRIORITIES.items()}
-        return {priority: Head(*head) for priority, head in found.items() if head}
+        each = (
+            select(literal(name), oldest.where(self.model.priority == number).subquery())
+            for name, number in PRIORITIES.items()
+        )
+        return {priority: Head(*head) for priority, *head in conn.execute(union_all(*each))}
 
     def size(self, conn: Connection) -> int:
         any_priority = self.model.priority.in_(PRIORITIES.values())

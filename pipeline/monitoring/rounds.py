@@ -11,7 +11,7 @@ from pipeline.base import clock
 from pipeline.base.settings import Settings
 from pipeline.models.alerts import Alert, CheckState
 from pipeline.monitoring.alerts.lifecycle import closed_alerts, end_switched_off, firing_alerts, reconcile
-from pipeline.monitoring.check_states import ROUND, load_check_states, save_check_state
+from pipeline.monitoring.check_states import ROUND, load_check_states, save_check_state, save_check_states
 from pipeline.monitoring.checks import ALL_CHECKS
 from pipeline.monitoring.checks.context import AlertCheck, CheckContext, CheckVerdict
 from pipeline.runtime.service import Service
@@ -74,7 +74,7 @@ class _Result:
 def run_round(service: Service, *, everything: bool = False) -> None:
     """Runs the checks that are due, or with `everything`, all of them."""
     now, settings = clock.now(), service.settings
-    with service.db.read() as conn:
+    with service.db.autocommit() as conn:
         last_round = LastRound.read(conn)
     due = [check for check in ALL_CHECKS if everything or last_round.is_due(check, settings, now)]
     results = {check.kind: _run(service, last_round, check, now) for check in due}
@@ -84,8 +84,7 @@ def run_round(service: Service, *, everything: bool = False) -> None:
             conn, ROUND, now, memory={"since": last_round.watching_since(settings, now).isoformat()}
         ):
             return
-        for kind, result in results.items():
-            save_check_state(conn, f"check:{kind}", now, result.error, result.memory)
+        save_check_states(conn, now, {f"check:{kind}": (each.error, each.memory) for kind, each in results.items()})
         verdicts = {kind: result.verdict for kind, result in results.items() if result.verdict is not None}
         reconcile(conn, settings, verdicts, now)
         end_switched_off(conn, settings, switched_off(conn), now)
@@ -104,8 +103,7 @@ def _run(service: Service, last_round: LastRound, check: AlertCheck, now: dateti
     if check.kind in last_round.thresholds.off:
         return _Result(None, {})
     try:
-        # A connection for each, since on PostgreSQL one failed statement spoils those after it.
-        with service.db.read() as conn:
+        with service.db.autocommit() as conn:
             context = last_round.context(conn, service, check.kind, now)
             return _Result(_verdict(check, context), context.memory)
     except Exception as error:

@@ -51,7 +51,7 @@ _COUNT_DOWN = (
 
 def purge(service: Service) -> None:
     now, retention = clock.now(), service.settings.retention
-    with service.db.read() as conn:
+    with service.db.autocommit() as conn:
         saved = get_place(conn, BOOKMARK)
     if "ended_at" in saved and now < datetime.fromisoformat(saved["ended_at"]) + min(retention / 10, LONGEST_REST):
         return

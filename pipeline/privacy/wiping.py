@@ -35,7 +35,7 @@ _TEMPLATES = select(Template.key, Template.secret_fields, Bookmark.place).outerj
 
 
 def wipe_secrets(service: Service) -> None:
-    with service.db.read() as conn:
+    with service.db.autocommit() as conn:
         templates = [each for each in conn.execute(_TEMPLATES) if each.secret_fields]
     for key, fields, place in templates:
         _wipe_finished(service, key, fields)

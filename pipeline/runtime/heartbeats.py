@@ -32,7 +32,7 @@ class Heartbeat:
 
     def beat(self) -> None:
         now = clock.now()
-        with self._db.write() as conn:
+        with self._db.write_one() as conn:
             new = upsert(conn, Worker).values(seen_at=now, **self._row)
             conn.execute(new.on_conflict_do_update(index_elements=["id"], set_={"seen_at": now}))
             if now >= self._next_clearing:

@@ -13,7 +13,7 @@ from templates_store.base.orm import upsert
 def take_lease(db: Database, name: str, duration: timedelta) -> bool:
     """Returns True to one caller in each `duration`, across all processes."""
     now = clock.now()
-    with db.write() as conn:
+    with db.write_one() as conn:
         new = upsert(conn, Lease).values(name=name, until=now + duration)
         taking = new.on_conflict_do_update(
             index_elements=["name"], set_={"until": now + duration}, where=Lease.until <= now

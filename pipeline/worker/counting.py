@@ -17,7 +17,7 @@ _DUE = select(select(RollupDelta.id).exists(), watching.ANY_DUE)
 
 
 def update_counts(service: Service) -> None:
-    with service.db.read() as conn:
+    with service.db.autocommit() as conn:
         has_deltas, has_experiments = conn.execute(_DUE, {"now": clock.now()}).one()
     if has_deltas:
         rollups.compact(service.db)
