@@ -21,7 +21,7 @@ from pipeline.delivery.channel_state import ChannelState
 from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
-from pipeline.delivery.digests.shrinking import is_large, shrink
+from pipeline.delivery.digests.shrinking import is_large, shrink, skip_some
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
 from pipeline.delivery.pacing import Pacer, gate_of
@@ -159,7 +159,7 @@ class Admission:
             return
         contexts = self._alone_with(load_contexts(self.conn, self.service, messages, self.channel_state.pauses))
         add_usage(self.conn, contexts, self.channel_state.caps, self.now)
-        going, joining, changes, shrinking = [], [], [], []
+        going, joining, changes, shrinking, skipping = [], [], [], [], []
         for context in contexts:
             verdict = decide(context, self.now)
             if context.usage:
@@ -168,6 +168,8 @@ class Admission:
                     context.usage.line[context.place] = verdict.until
             if verdict.joins:
                 joining.append((context, verdict))
+            elif verdict.action == "skip" and is_large(context.message):
+                skipping.append((context.message, not_sent(context, verdict)))
             elif verdict.action != "send":
                 changes.append((context.message, not_sent(context, verdict)))
             elif is_large(context.message):
@@ -179,7 +181,7 @@ class Admission:
             elif placed:
                 changes.append((context.message, placed))
         self._commit(going, joining, changes)
-        self.moved += shrink(self.conn, self.service, shrinking, self.now)
+        self.moved += shrink(self.conn, self.service, shrinking, self.now) + skip_some(self.conn, skipping, self.now)
 
     def _alone_with(self, contexts: list[RuleContext]) -> list[RuleContext]:
         """Caps and digests look at a person's other messages, so only one worker at a time may decide for them."""

@@ -1,4 +1,4 @@
-"""Counts most members of a large digest in commits of their own, so that the one that closes it is short.
+"""Deals with most members of a large digest in commits of their own, so that the one that ends it is short.
 
 The first members, which the digest lists, and the last, which gives it its data, are left for that commit. So nothing
 is shown that did not pass the rules at the moment of sending; the others only add to the total.
@@ -12,11 +12,12 @@ from sqlalchemy import Connection, select
 from pipeline.delivery.digests.closing import EARLY, LISTED, Tally, sift
 from pipeline.delivery.digests.opening import UNCOUNTED
 from pipeline.messages.changes import apply_changes
-from pipeline.messages.consequences import CHUNK
+from pipeline.messages.consequences import CHUNK, members_of
 from pipeline.models.messages import Message
+from pipeline.models.status import becomes
 from pipeline.rules.context import RuleContext
 from pipeline.runtime.service import Service
-from templates_store.base.orm import rows
+from templates_store.base.orm import Json, rows
 
 LARGE = 200
 
@@ -41,4 +42,18 @@ def shrink(conn: Connection, service: Service, large: Sequence[RuleContext], now
     facts = digest.digest or {}
     uncounted = facts[UNCOUNTED] - len(members) if len(members) == CHUNK - 1 else 0
     apply_changes(conn, [(digest, {"digest": facts | {EARLY: early, UNCOUNTED: uncounted}})], now)
+    return 1
+
+
+def skip_some(conn: Connection, large: Sequence[tuple[Message, Json]], now: datetime) -> int:
+    """Like `shrink`, for digests that will not be sent. Each comes with the values that say why."""
+    if not large:
+        return 0
+    digest, values = large[0]
+    members = next(members_of(conn, digest.id, Message.status == "waiting", lock=True), [])
+    fate = becomes(values["status"], values["reason"], values["detail"], digest_id=None)
+    facts = digest.digest or {}
+    uncounted = facts[UNCOUNTED] - len(members) if len(members) == CHUNK else 0
+    changes = [*((member, fate) for member in members), (digest, {"digest": facts | {UNCOUNTED: uncounted}})]
+    apply_changes(conn, changes, now)
     return 1

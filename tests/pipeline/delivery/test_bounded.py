@@ -96,6 +96,19 @@ def test_a_capped_person_with_a_flood_costs_little_and_their_digest_closes_in_st
     site.assert_rollups_match_rows()
 
 
+def test_a_large_digest_that_is_refused_is_skipped_in_steps(site, sendgrid, clock):
+    eva = someone()
+    site.send(site.template(channels=DIGEST), eva)
+    copy_member(site, 2 * CHUNK + 99)
+    site.ok("PUT", f"/suppressions/{eva['email']}", {})
+    clock.shift(timedelta(hours=2))
+    skipped = []
+    while one_claim(site).moved:
+        skipped.append(count(site, Message.status == "skipped", Message.reason == "suppressed"))
+    assert skipped == [CHUNK, 2 * CHUNK, 2 * CHUNK + 100, 2 * CHUNK + 101] and not sendgrid.mails
+    site.assert_rollups_match_rows()
+
+
 @pytest.mark.parametrize("reason", ["opted_out", "suppressed"])
 def test_a_no_between_the_steps_covers_the_members_counted_before_it(site, sendgrid, clock, reason):
     eva = someone()
