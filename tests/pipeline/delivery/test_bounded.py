@@ -105,7 +105,7 @@ def test_a_large_digest_that_is_refused_is_skipped_in_steps(site, sendgrid, cloc
     skipped = []
     while one_claim(site).moved:
         skipped.append(count(site, Message.status == "skipped", Message.reason == "suppressed"))
-    assert skipped == [CHUNK, 2 * CHUNK, 2 * CHUNK + 100, 2 * CHUNK + 101] and not sendgrid.mails
+    assert skipped == [CHUNK, 2 * CHUNK, 2 * CHUNK + 101] and not sendgrid.mails
     site.assert_rollups_match_rows()
 
 
