@@ -4,8 +4,12 @@ from alembic import context
 
 from templates_store.base.orm import Base
 
+given = context.config.attributes
 context.configure(
-    connection=context.config.attributes["connection"], target_metadata=Base.metadata, render_as_batch=True
+    connection=given["connection"],
+    target_metadata=Base.metadata,
+    render_as_batch=True,
+    on_version_apply=given.get("after_step"),
 )
 with context.begin_transaction():
     context.run_migrations()

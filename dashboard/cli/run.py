@@ -3,6 +3,7 @@
 import logging
 import signal
 import socket
+from functools import partial
 from pathlib import Path
 
 import click
@@ -71,7 +72,7 @@ def migrate() -> None:
     from pipeline.authoring.publishing.upgrading import republish_outdated
 
     service = Service(load_settings())
-    schema.migrate(service.db)
+    schema.migrate(service.db, partial(click.echo, err=True))
     encrypt_under_present_key(service)
     for sentence in republish_outdated(service):
         click.echo(sentence)

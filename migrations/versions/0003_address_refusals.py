@@ -1,4 +1,4 @@
-"""Opt-outs that hold for an address, and the aliases of merged recipients."""
+"""Makes opt-outs hold for an address, and adds the aliases of merged recipients."""
 
 import hashlib
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""An import remembers the first rows whose address another recipient has too."""
+"""Lets an import remember the first rows whose address another recipient has too."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Frames of built-in digests, marks for judging waiting messages again, and a count of an event's failed fan-outs."""
+"""Adds frames of built-in digests and a count of failed fan-outs, and marks waiting messages to judge again."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Alerts record how they ended, and callbacks how many have failed in a row."""
+"""Lets alerts record how they ended, and callbacks how many have failed in a row."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""An index of the messages that were reported as spam, so that the alert about them reads no others."""
+"""Indexes the messages that were reported as spam, so that the alert about them reads no others."""
 
 import sqlalchemy as sa
 from alembic import op

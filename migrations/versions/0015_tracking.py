@@ -33,7 +33,8 @@ COUNTED = sa.union_all(sa.select(_counters("domain_rollups")), sa.select(DELTAS)
 MESSAGES = sa.table(
     "messages",
     sa.column("dated_at", sa.DateTime()),
-    *map(sa.column, ("template_key", "provider", "opened_at", "clicked_at", "tracks_opens", "tracks_clicks")),
+    *(sa.column(name, sa.Text()) for name in ("template_key", "provider")),
+    *map(sa.column, ("opened_at", "clicked_at", "tracks_opens", "tracks_clicks")),
 )
 VERSIONS = sa.table(
     "versions",
@@ -59,20 +60,27 @@ def upgrade() -> None:
     first = op.get_bind().scalar(
         sa.select(sa.func.min(COUNTED.c.bucket)).where(COUNTED.c.provider == "sendgrid", reports)
     )
+    flags = {}
     for switch, mark in (("opens", "opened"), ("clicks", "clicked")):
-        for template_key, periods in _periods(switch, first).items():
-            _flag(template_key, periods, f"tracks_{switch}", mark)
+        flag, periods = f"tracks_{switch}", _periods(switch, first) if first else {}
+        flags[flag] = _was_asked(MESSAGES, MESSAGES.c.dated_at, periods) | MESSAGES.c[f"{mark}_at"].is_not(None)
+        _count(flag, mark, _was_asked(COUNTED, COUNTED.c.bucket, periods))
+    _flag(flags, are_many=first is not None)
 
 
-def _periods(switch: str, first: datetime | None) -> dict[str, list[Period]]:
-    """For every template, when SendGrid was asked to count this. A bucket counts if it was asked in any part of it."""
-    periods: dict[str, list[Period]] = defaultdict(list)
+def _periods(switch: str, first: datetime) -> dict[tuple[Period, ...], list[str]]:
+    """When SendGrid was asked to count this, and for which templates. A part of a bucket counts as all of it."""
+    periods: dict[str, list[Period]] = {}
     for key, is_on, since, until in _live_spans(switch):
-        own = periods[key]
-        if is_on and first:
-            since, until = max(_floor(since), first), _floor(until) + BUCKET if until else NEVER
+        # Nothing was sent before a template's first version, so most templates can share one period.
+        since = max(_floor(since), first) if key in periods else first
+        own, until = periods.setdefault(key, []), _floor(until) + BUCKET if until else NEVER
+        if is_on:
             own.append((own.pop()[0] if own and own[-1][1] >= since else since, until))
-    return periods
+    templates = defaultdict(list)
+    for key, own in periods.items():
+        templates[tuple(own)].append(key)
+    return templates
 
 
 def _live_spans(switch: str) -> Iterator[tuple[str, bool, datetime, datetime | None]]:
@@ -93,16 +101,30 @@ def _floor(moment: datetime) -> datetime:
     return moment.replace(minute=moment.minute - moment.minute % 5, second=0, microsecond=0)
 
 
-def _flag(template_key: str, periods: list[Period], flag: str, mark: str) -> None:
-    def was_asked(table: Any, time: Any) -> Any:
-        within = (sa.and_(time >= since, time < until) for since, until in periods)
-        return sa.and_(table.c.provider == "sendgrid", sa.or_(sa.false(), *within))
+def _was_asked(table: Any, time: Any, templates: dict[tuple[Period, ...], list[str]]) -> Any:
+    cases = [
+        (table.c.template_key.in_(keys), sa.or_(*(sa.and_(time >= since, time < until) for since, until in periods)))
+        for periods, keys in templates.items()
+        if periods
+    ]
+    return sa.and_(table.c.provider == "sendgrid", sa.case(*cases, else_=sa.false())) if cases else sa.false()
 
-    could = was_asked(MESSAGES, MESSAGES.c.dated_at) | MESSAGES.c[f"{mark}_at"].is_not(None)
-    op.get_bind().execute(MESSAGES.update().where(MESSAGES.c.template_key == template_key, could).values({flag: True}))
-    measure, asked = COUNTED.c.measure, was_asked(COUNTED, COUNTED.c.bucket)
+
+def _count(flag: str, mark: str, asked: Any) -> None:
+    measure = COUNTED.c.measure
     is_taken = measure.in_(("sent", "delivered")) | measure.like("bounced%")
     place = [COUNTED.c[name] for name in ("bucket", *PLACE)]
     sums = sa.select(*place, sa.literal(flag), sa.func.sum(COUNTED.c["count"])).group_by(*place)
-    sums = sums.where(COUNTED.c.template_key == template_key, (asked & is_taken) | (~asked & (measure == mark)))
+    sums = sums.where((asked & is_taken) | (~asked & (measure == mark)))
     op.get_bind().execute(DELTAS.insert().from_select(["bucket", *PLACE, "measure", "count"], sums))
+
+
+def _flag(flags: dict[str, Any], *, are_many: bool) -> None:
+    conn, values = op.get_bind(), {flag: sa.case((could, sa.true())) for flag, could in flags.items()}
+    if conn.dialect.name != "postgresql" or not are_many:
+        conn.execute(MESSAGES.update().where(sa.or_(*flags.values())).values(values))
+        return
+    # An UPDATE of most rows would leave the table and all its indexes twice as large. This writes them afresh.
+    as_sql: dict[str, Any] = {"dialect": conn.dialect, "compile_kwargs": {"literal_binds": True}}
+    changes = (f"ALTER {flag} TYPE boolean USING {value.compile(**as_sql)}" for flag, value in values.items())
+    conn.exec_driver_sql(f"ALTER TABLE messages {', '.join(changes)}")

@@ -1,4 +1,4 @@
-"""Follow-ups and goals."""
+"""Adds follow-ups and goals."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Lets the sweeps find their work without reading the messages that go on waiting."""
+"""Indexes held messages, so that the sweeps find their work without reading those that go on waiting."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Segments, and events that are narrowed or go by local time."""
+"""Adds segments, and events that are narrowed or go by local time."""
 
 import sqlalchemy as sa
 from alembic import op

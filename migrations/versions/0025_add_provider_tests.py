@@ -1,4 +1,4 @@
-"""Add provider tests, and carry refusals of every channel over to chat."""
+"""Adds provider tests, and carries refusals of every channel over to chat."""
 
 from collections import defaultdict
 

@@ -1,25 +1,28 @@
 """Migrates the database, and refuses to run against the schema of another release."""
 
-import fcntl
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
-from pipeline.base.db import Database
+from pipeline.base.db import UNAVAILABLE, Database
+from pipeline.runtime import upgrade_locks
 from pipeline.runtime.testing_mark import require_mode, save_mark
 from templates_store.base.errors import UserError
 
 _HERE = Path(__file__).parents[1]
 # A wheel carries the migrations inside `pipeline`; a checkout keeps them at its root.
 MIGRATIONS = _HERE / "_migrations" if (_HERE / "_migrations").is_dir() else _HERE.parent / "migrations"
-_ADVISORY_LOCK = 0x7A766F6E656B
+log = logging.getLogger(__name__)
+Report = Callable[[str], None]
 
 
 class WrongSchema(UserError):
@@ -32,17 +35,24 @@ def alembic_config(conn: Connection | None = None) -> Config:
     return config
 
 
-def migrate(db: Database) -> None:
-    """Safe to run twice at once: the second run waits for the first and finds nothing to do."""
-    with _alone(db) as conn:
+def migrate(db: Database, report: Report = log.info) -> None:
+    """One transaction, so a kill changes nothing. A second run at once waits for the first and finds nothing to do."""
+    with _alone(db, report) as conn:
         if found := _revision(conn):
             require_mode(conn, testing=db.testing)
-        if found != _head():
+        if found == _head():
+            return
+        if found:
+            _upgrade(conn, found, report)
+        else:
             command.upgrade(alembic_config(conn), "head")
-            if db.embedded:
-                _describe_indexes(conn)
-        if db.testing and not found:
-            save_mark(conn, timedelta())
+            if db.testing:
+                save_mark(conn, timedelta())
+        if db.embedded:
+            _describe_indexes(conn)
+    if found:
+        # The log has grown by all that the upgrade wrote, and would keep that size while this process runs.
+        db.empty_log()
 
 
 def require_current(db: Database) -> None:
@@ -54,6 +64,25 @@ def require_current(db: Database) -> None:
         migrate(db)
     elif found != _head():
         raise WrongSchema(f"The database is at schema {found} and this release needs {_head()}. Run `zvonek migrate`.")
+
+
+def _upgrade(conn: Connection, found: str, report: Report) -> None:
+    steps = list(_scripts().iterate_revisions("head", found))[::-1]
+    lines = (f"Step {number} of {len(steps)}: {step.doc}" for number, step in enumerate(steps, 1))
+    config = alembic_config(conn)
+    config.attributes["after_step"] = lambda **_: report(next(lines, "Saving the upgrade."))
+    report(f"Upgrading the database from schema {found} to {_head()}. If this is stopped, nothing has changed.")
+    try:
+        if conn.dialect.name == "postgresql":
+            upgrade_locks.lock_tables(conn)
+        report(next(lines))
+        command.upgrade(config, "head")
+        if conn.dialect.name == "postgresql":
+            # The planner knows nothing of the new columns, and autovacuum may not look for days.
+            conn.exec_driver_sql("ANALYZE events, messages, receipts, recipients, suppressions")
+    except UNAVAILABLE as error:
+        cause = " ".join(str(getattr(error, "orig", error)).split())
+        raise UserError(f"The upgrade failed, and has changed nothing: {cause}") from None
 
 
 def _describe_indexes(conn: Connection) -> None:
@@ -68,29 +97,45 @@ def _describe_indexes(conn: Connection) -> None:
     conn.exec_driver_sql("ANALYZE sqlite_master")
 
 
+@cache
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(alembic_config())
+
+
 def _head() -> str | None:
-    return ScriptDirectory.from_config(alembic_config()).get_current_head()
+    return _scripts().get_current_head()
 
 
 def _revision(conn: Connection) -> str | None:
     found = MigrationContext.configure(conn).get_current_revision()
-    known = {script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()}
-    if found and found not in known:
+    if found and found not in {script.revision for script in _scripts().walk_revisions()}:
         raise WrongSchema(f"The database is at schema {found}, made by a newer release than this one. Upgrade Zvonek.")
     return found
 
 
 @contextmanager
-def _alone(db: Database) -> Iterator[Connection]:
+def _alone(db: Database, report: Report) -> Iterator[Connection]:
+    """A transaction beside which nobody else migrates, and no worker of an older release runs."""
+
+    def require_stopped(conn: Connection) -> None:
+        if _revision(conn) not in (None, _head()):
+            upgrade_locks.require_no_workers(conn)
+
+    def say_waiting() -> None:
+        report("Waiting for another process, which is checking or upgrading the database.")
+
     if not db.embedded:
         with db.write() as conn:
-            conn.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+            upgrade_locks.lift_time_limits(conn)
+            upgrade_locks.take_advisory_lock(conn, say_waiting)
+            require_stopped(conn)
             yield conn
         return
     # Switching to WAL fails at once, without waiting, while another process does the same.
-    with open(f"{db.engine.url.database}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with upgrade_locks.file_lock(f"{db.engine.url.database}.lock", say_waiting):
         with db.read() as conn:
             conn.exec_driver_sql("PRAGMA journal_mode=WAL")
+            # Before the transaction, which would hold the heartbeats up.
+            require_stopped(conn)
         with db.write() as conn:
             yield conn
