@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic_core import InitErrorDetails
 
 from pipeline.base.clock import checked_zone
 from pipeline.base.languages import without_suffix
@@ -30,7 +31,10 @@ class EventRecipient(Person):
     def _names_somebody(self) -> Self:
         if not self.id and not any(address.key for address in self.addresses.values()):
             problems = [f"; this {field} is {address.problem}" for field, address in self.addresses.items()]
-            raise ValueError("".join(["give an `id`, or a usable `email` or `phone`", *problems]))
+            error = ValueError("".join(["give an `id`, or a usable `email` or `phone`", *problems]))
+            # Under `id`, where release 0.1.0 reported it.
+            fault = InitErrorDetails(type="value_error", loc=("id",), input=None, ctx={"error": error})
+            raise ValidationError.from_exception_data(type(self).__name__, [fault])
         return self
 
 

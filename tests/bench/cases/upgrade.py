@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import inspect
 
-from pipeline.messages.rollups import Selection, totals_by
+from pipeline.messages.rollups import Selection, totals
 from tests.e2e.install import Install
 from tests.fakes.sendgrid import FakeSendGrid
 from tests.releases.large.multiply import copy_to_postgresql, make_sqlite
@@ -151,11 +151,9 @@ def assert_counts_agree(install, row_by_row):
         if row_by_row:
             site.assert_rollups_match_rows()
         with site.db.read() as conn:
-            by_measure = totals_by(conn, Selection(), "measure")
-    counted = Counter()
-    for (measure,), sums in by_measure.items():
-        counted[measure.partition(":")[0]] += sums[measure]
+            counted = totals(conn, Selection())
     stored = dict(ask(install, "SELECT status, count(*) FROM messages GROUP BY status"))
-    flags = ("tracks_opens", "tracks_clicks")
-    stored |= zip(flags, ask(install, "SELECT count(tracks_opens), count(tracks_clicks) FROM messages")[0], strict=True)
-    assert {name: counted[name] for name in stored} == stored
+    taken = "messages WHERE status IN ('sent', 'delivered', 'bounced')"
+    (flagged,) = ask(install, f"SELECT count(tracks_opens), count(tracks_clicks) FROM {taken}")
+    stored |= zip(("tracks_opens", "tracks_clicks"), flagged, strict=True)
+    assert {name: counted[name] for name in stored} == stored, (counted, stored)

@@ -34,7 +34,7 @@ def test_a_bad_event_refuses_only_itself_and_leaves_nothing_behind(site):
         "data.x": bad | {"data": {"n": 1, "x": "a\0b"}},
         "data": bad | {"data": {"n": deep}},
         "tpoic": bad | {"tpoic": "news"},
-        "to.1": bad | {"to": [unsaved, {"name": "Nobody"}]},
+        "to.1.id": bad | {"to": [unsaved, {"name": "Nobody"}]},
         "idempotency_key": bad | {"idempotency_key": "erased\nabc"},
         "attachments.0.content": bad | {"attachments": [{"name": "a", "content_type": "a/b", "content": "?"}]},
         "body": "text",

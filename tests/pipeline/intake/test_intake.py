@@ -43,7 +43,7 @@ def nested(levels):
         ({"template": "other"}, 422, "template"),
         ({"to": None}, 422, "to"),
         ({"too": []}, 422, "too"),
-        ({"to": [{"name": "Eva"}]}, 422, "to.0"),
+        ({"to": [{"name": "Eva"}]}, 422, "to.0.id"),
         ({"to": [{"id": "a", "timezone": 1}]}, 422, "timezone"),
         ({"to": ["a" * 256]}, 422, "to.0"),
         ({"to": ["a"] * 10_001}, 422, "to: is over the limit of 10,000 items"),
