@@ -129,12 +129,15 @@ class Action(Enum):
     PUBLISHING_DECLINED = "declined to publish {subject}", About.TEMPLATE
     TRANSLATION_CONFIRMED = "confirmed a translation of {subject}", About.TEMPLATE, "Language: {locale}", "Text: {unit}"
     TRANSLATIONS_IMPORTED = "imported translations into {subject}", About.TEMPLATE, "Language: {locale}", "From {file}"
+    BRAND_ADDED = "added the brand {subject}", About.TEXT
     BRAND_PUBLISHED = "changed the brand {subject}", About.TEXT, "Revision {revision}"
     BRAND_APPROVED = "approved the brand {subject} for templates with secrets", About.TEXT, "Revision {revision}"
     BRAND_IMPORTED = "imported the brand {subject} without publishing it", About.TEXT
     BRAND_IMPORT_DROPPED = "dropped what was imported for the brand {subject}", About.TEXT
     BRAND_DELETED = "deleted the brand {subject}", About.TEXT
+    SHARED_ADDED = "added {subject}", About.TEXT
     SHARED_CHANGED = "changed {subject}", About.TEXT
+    SHARED_DELETED = "deleted {subject}", About.TEXT
     BLOCK_TRANSLATION_CONFIRMED = "confirmed a translation of the block {subject}", About.TEXT, "Language: {locale}"
     IMAGE_UPLOADED = "uploaded the image {subject}", About.TEXT
     IMAGE_ARCHIVED = "archived the image {subject}", About.TEXT

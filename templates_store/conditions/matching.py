@@ -91,6 +91,9 @@ def _group(tests: list[Test], *, decisive: bool) -> Test:
 def _value_test(comparison: Json, now: datetime) -> Test:
     op, wanted, is_text = comparison["op"], comparison.get("value", ""), comparison["field"] in TEXT_FIELDS
     compare = operator.gt if op in ("more_than", "after") else operator.lt
+    if comparison["field"] == "recipient.locale" and op in ("is", "is_not", "in"):
+        speaks = _speaks(wanted if op == "in" else [wanted])
+        return lambda value: speaks(value) != (op == "is_not")
     match op:
         case "is" | "in":
             return _one_of(wanted if op == "in" else [wanted], is_text)
@@ -116,6 +119,16 @@ def _value_test(comparison: Json, now: datetime) -> Test:
                 and operator.le(*_alike(when, end))
             )
     return lambda value: bool(op == "exists")
+
+
+def _speaks(wanted: list[Any]) -> Test:
+    """A language covers its regions, so `de` holds for `de-AT`. A region covers only itself."""
+
+    def spelled(locale: Any) -> str:
+        return f"{read_text(locale)}-".replace("_", "-")
+
+    starts = tuple(map(spelled, wanted))
+    return lambda value: spelled(value).startswith(starts)
 
 
 def _one_of(wanted: list[Any], is_text: bool) -> Test:

@@ -111,6 +111,11 @@ class SharedChange:
             *(f"the block {key}" for key in self.blocks),
         ]
 
+    def present_names(self) -> set[str]:
+        """The `names` of the parts that it does not delete."""
+        parts = (*self.layouts.values(), *self.phrases.values(), *self.blocks.values())
+        return {name for name, part in zip(self.names(), parts, strict=True) if part}
+
     def write(self, conn: Connection, author: str) -> None:
         for key, layout in self.layouts.items():
             write_part(conn, "layout", key, layout, author)

@@ -1,8 +1,9 @@
 """Reads and saves drafts. Nothing here affects live mail."""
 
+from statistics import mode
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, select, true, update
 
 from templates_store.base import clock
 from templates_store.base.errors import Conflict, NotFound
@@ -21,6 +22,10 @@ def get_template(conn: Connection, key: str, *, lock: bool = False) -> Template:
     raise NotFound(f"There is no template {key!r}.")
 
 
+def find_template(conn: Connection, key: str) -> Template | None:
+    return row(conn, select(Template).where(Template.key == key))
+
+
 def list_templates(conn: Connection) -> list[Template]:
     return rows(conn, select(Template).order_by(Template.key))
 
@@ -29,12 +34,17 @@ class TemplateEntry(NamedTuple):
     key: str
     name: str | None
     is_archived: bool
+    is_published: bool
+    has_held_secrets: bool
 
 
 def list_template_entries(conn: Connection) -> list[TemplateEntry]:
-    """What a search needs of each template, without its content."""
-    entries = select(Template.key, Template.draft["name"].as_string(), Template.archived_at.is_not(None))
-    return [TemplateEntry(*each) for each in conn.execute(entries)]
+    """What a search or a choice needs of each template, without its content."""
+    name = Template.draft["name"].as_string()
+    query = select(Template.key, name, Template.archived_at, Template.live_version, Template.secret_fields)
+    return [
+        TemplateEntry(key, name, *map(bool, facts)) for key, name, *facts in conn.execute(query.order_by(Template.key))
+    ]
 
 
 def template_names(conn: Connection) -> dict[str, str]:
@@ -45,8 +55,15 @@ def template_names(conn: Connection) -> dict[str, str]:
 
 def written_locales(conn: Connection) -> list[str]:
     """Every locale that a template in use is written in."""
-    contents = conn.scalars(select(Template.draft["content"]).where(Template.archived_at.is_(None)))
-    return sorted({normal_locale(locale) for content in contents for locale in content})
+    locales = func.json_each(Template.draft["content"]).table_valued("key")
+    query = select(locales.c.key).select_from(Template).join(locales, true()).where(Template.archived_at.is_(None))
+    return sorted({normal_locale(locale) for locale in conn.scalars(query.distinct())})
+
+
+def usual_source_locale(conn: Connection) -> str:
+    """The locale that most templates are written in first."""
+    written = conn.scalars(select(Template.draft["source_locale"].as_string()).order_by(Template.key))
+    return mode([normal_locale(each or "en") for each in written] or ["en"])
 
 
 def save_draft(

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -161,8 +162,11 @@ def load_renderer(conn: Connection, key: str, number: int) -> Renderer:
 def live_copies(conn: Connection) -> dict[str, Shared]:
     """The shared parts that each live, unarchived template has copied in, by key."""
     live = (Template.key == Version.template_key) & (Template.live_version == Version.number)
-    query = select(Template.key, Version.compiled["shared"]).join(Version, live).where(Template.archived_at.is_(None))
-    return {key: Shared.model_validate(copies or {}) for key, copies in conn.execute(query.order_by(Template.key))}
+    query = select(Template.key, Version.compiled["shared"].as_string()).join(Version, live)
+    query = query.where(Template.archived_at.is_(None)).order_by(Template.key)
+    # Most templates hold the same copies, so each different text is parsed once.
+    parsed = cache(Shared.model_validate_json)
+    return {key: parsed(copies or "{}") for key, copies in conn.execute(query)}
 
 
 def tried_copies(conn: Connection) -> dict[str, Shared]:

@@ -1,7 +1,6 @@
 """The Blocks screen, and the call of the block picker."""
 
 from dataclasses import replace
-from statistics import mode
 
 from flask import Response, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -37,8 +36,7 @@ from templates_store.documents.shared import Shared, SharedChange
 from templates_store.engine.tags import TAG
 from templates_store.rendering.previews import preview_block
 from templates_store.store.block_uses import block_uses
-from templates_store.store.drafts import list_templates
-from templates_store.store.units import source_locale
+from templates_store.store.drafts import usual_source_locale
 from templates_store.translations.variables import compare
 
 UNSAVED = "new"
@@ -128,8 +126,7 @@ def _translated_into(saved: Block | None) -> str | None:
 def _form(key: str, saved: Block | None, locale: str | None) -> Form:
     if not key:
         with service().db.read() as conn:
-            sources = [source_locale(template.draft) for template in list_templates(conn)]
-        return NewBlockForm(values={"source_locale": mode(sources or ["en"])})
+            return NewBlockForm(values={"source_locale": usual_source_locale(conn)})
     if locale:
         return TranslationForm(values=saved and {"body": saved.content.get(locale, ""), "source": saved.source})
     return SourceForm(values=saved and {"name": saved.name, "body": saved.source})

@@ -23,10 +23,9 @@ from pipeline.base import clock
 from pipeline.models.status import State
 from pipeline.recipients.goals import reported_names
 from templates_store.base.errors import NotFound
-from templates_store.base.models import Template
 from templates_store.base.orm import Json
 from templates_store.documents.document import parse_document
-from templates_store.store.drafts import get_template, list_templates, template_names
+from templates_store.store.drafts import TemplateEntry, get_template, list_template_entries, template_names
 
 GOT = ("sent", "delivered", "digested")
 
@@ -52,7 +51,7 @@ class TimelinesView(Screen):
     @for_editors
     def choices(self, key: str) -> Json:
         with service().db.read() as conn:
-            templates = [_choice(each) for each in list_templates(conn)]
+            templates = [_choice(each) for each in list_template_entries(conn)]
             return {"templates": templates, "goals": reported_names(conn), "parents": parents_of(conn, key)}
 
     @expose("/<key>/planned")
@@ -99,15 +98,15 @@ class TimelinesView(Screen):
         }
 
 
-def _choice(template: Template) -> Json:
+def _choice(template: TemplateEntry) -> Json:
     obstacles = {
-        "holds secrets": template.secret_fields,
-        "is archived": template.archived_at,
-        "is not published yet": not template.live_version,
+        "holds secrets": template.has_held_secrets,
+        "is archived": template.is_archived,
+        "is not published yet": not template.is_published,
     }
     return {
         "key": template.key,
-        "name": template.draft.get("name") or template.key,
+        "name": template.name or template.key,
         "url": url_for("templates.edit", key=template.key),
         "obstacle": next((words for words, applies in obstacles.items() if applies), None),
     }

@@ -33,7 +33,7 @@ from pipeline.tracking.series import Tally, confirming_providers
 from templates_store.base.errors import Conflict
 from templates_store.base.orm import Json
 from templates_store.files.starters import STARTERS
-from templates_store.store.drafts import list_templates, template_names
+from templates_store.store.drafts import get_template, list_template_entries, template_names
 
 DOMAINS_SHOWN = 50
 
@@ -48,6 +48,8 @@ class OverviewView(Screen):
         new_key = shown_once("first key")
         with service().db.read() as conn:
             if new_key or (conn.scalar(select(Event.id).limit(1)) is None and not _has_history(conn)):
+                if not member().is_admin:
+                    return self.render("admin/nothing_sent.html")
                 return self.render("admin/first_steps.html", new_key=new_key, **_first_steps(conn))
             view, confirming = _view(conn), confirming_providers(service())
             return self._charts(conn, "admin/overview.html", view, confirming=confirming, links=_links(conn, view))
@@ -109,7 +111,7 @@ class OverviewView(Screen):
     @guards.staff(Permission.ADMINISTER)
     def add_starters(self) -> ResponseReturnValue:
         with service().db.read() as conn:
-            taken = {template.key for template in list_templates(conn)}
+            taken = template_names(conn).keys()
         for key in sorted(STARTERS.keys() - taken):
             publishing.save(service(), key, STARTERS[key], actor())
             publishing.publish(service(), key, actor(), as_admin=True, note="Starter template")
@@ -140,8 +142,8 @@ def _links(conn: Connection, view: View) -> list[LinkClicks] | None:
 
 
 def _first_steps(conn: Connection) -> Json:
-    live = [template for template in list_templates(conn) if template.live_version]
-    example = next((each for each in live if each.key == "welcome"), live[0] if live else None)
+    live = [each.key for each in list_template_entries(conn) if each.is_published and not each.is_archived]
+    example = get_template(conn, "welcome" if "welcome" in live else live[0]) if live else None
     call = {
         "template": example.key if example else "welcome",
         "to": [{"id": "me", "email": member().email, "name": "Eva"}],

@@ -109,7 +109,10 @@ class BrandRelease:
                 change_record(conn, record, draft=None)
             if not record.is_live or brand != before.brand:
                 number = add_revision(conn, record, brand, actor, is_approved=is_approved)
-                audit.record(conn, actor, Action.BRAND_PUBLISHED, key, revision=number)
+                if key in self.before.keys:
+                    audit.record(conn, actor, Action.BRAND_PUBLISHED, key, revision=number)
+                else:
+                    audit.record(conn, actor, Action.BRAND_ADDED, key)
             elif as_admin and record.approved_revision < record.revision:
                 change_record(conn, record, approved_revision=record.revision)
                 audit.record(conn, actor, Action.BRAND_APPROVED, key, revision=record.revision)

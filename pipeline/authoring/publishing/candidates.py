@@ -246,3 +246,10 @@ class Candidate:
         copied_now = Shared() if isinstance(self.source, int) else compiled.shared
         if copied_now != Shared() and not copied_now.is_within(load_shared(conn)):
             raise Conflict("A layout, a block or a phrase changed during the check. Try again.")
+        brands = load_brands(conn)
+        if self.document.brand and self.document.brand not in brands.keys:
+            raise Conflict(f"The brand {self.document.brand} was deleted during the check. Choose another.")
+        for key in brands.keys:
+            brand = brands.worn(key, has_secrets=self._has_secrets).brand
+            if can_differ(compiled, brand) and (key not in self.brands.keys or brand != self.brand(key)):
+                raise Conflict(f"The brand {key} changed during the check. Try again.")

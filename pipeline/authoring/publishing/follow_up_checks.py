@@ -18,7 +18,7 @@ from templates_store.checks.evidence import EventSample, RealEvent
 from templates_store.documents.brand_records import Brands
 from templates_store.documents.document import Document
 from templates_store.rendering.renderer import Renderer
-from templates_store.store.drafts import get_template, list_templates
+from templates_store.store.drafts import find_template, get_template, template_names
 from templates_store.store.versions import load_renderer
 
 
@@ -103,13 +103,13 @@ class FollowUpChecks:
 
     def _follow_ups(self, conn: Connection) -> Iterator[tuple[str, Renderer]]:
         """Yields those to check here, and notes the ones that cannot follow."""
-        templates, alongside = {each.key: each for each in list_templates(conn)}, self._alongside
+        alongside = self._alongside
         for key in dict.fromkeys(step.template for step in self._document.follow_ups if step.template != self._key):
-            template, document = templates.get(key), alongside.get(key)
+            template, document = find_template(conn, key), alongside.get(key)
             name = f"“{template.draft.get('name') or key}”" if template else f"`{key}`"
             live = load_renderer(conn, key, template.live_version) if template and template.live_version else None
             if not (template or document):
-                refusal = f"there is no template {name}{did_you_mean(key, [*templates, *alongside])}"
+                refusal = f"there is no template {name}{did_you_mean(key, [*template_names(conn), *alongside])}"
             elif (template and template.secret_fields) or (document and document.secret_fields):
                 refusal = f"{name} holds secrets or once did, so it cannot be a follow-up"
             elif template and template.archived_at:
@@ -150,10 +150,10 @@ class FollowUpChecks:
 
 
 def _evidence_of(conn: Connection, key: str) -> EventSample:
-    template = next((each for each in list_templates(conn) if each.key == key and each.live_version), None)
-    if template is None:
+    template = find_template(conn, key)
+    if not (template and template.live_version):
         return EventSample()
-    return gather(conn, template, load_renderer(conn, key, template.live_version or 0).compiled.needs)
+    return gather(conn, template, load_renderer(conn, key, template.live_version).compiled.needs)
 
 
 def _failures(pair: _Pair) -> Iterator[Problem]:

@@ -109,12 +109,15 @@ class SharedRelease:
             raise Conflict(f"Somebody published {min(unchecked)[0]} during the check. Try again.")
         # Again, since somebody may have changed another block or a draft during the check.
         _require_unused(conn, self.change)
+        existed = self.change.before(load_shared(conn)).present_names()
         self.change.write(conn, actor)
+        exist = self.change.before(load_shared(conn)).present_names()
         for block in filter(None, self.change.blocks.values()):
             check_cycles(block.key, load_blocks(conn))
         names = self.change.names()
         for name in names:
-            audit.record(conn, actor, Action.SHARED_CHANGED, name)
+            action = Action.SHARED_CHANGED if name in existed else Action.SHARED_ADDED
+            audit.record(conn, actor, action if name in exist else Action.SHARED_DELETED, name)
         note = f"Changed {', '.join(names[:3])}{' and more' if names[3:] else ''}"
         for candidate in self.candidates:
             if as_admin or not candidate.admin_reason:

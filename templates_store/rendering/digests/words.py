@@ -3,9 +3,20 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from templates_store.documents.phrases import Phrase
+from templates_store.documents.phrases import Forms, Phrase
 from templates_store.documents.recipient_words import DIGEST
 from templates_store.documents.wording import Wording, present_words
+
+# These languages have no catalogue, but the footer speaks them, and English reads badly in mail set from the right.
+# Each text suits any number.
+_RIGHT_TO_LEFT = {
+    "digest_heading": {"ar": "إشعارات جديدة: #", "he": "התראות חדשות: #"},
+    "digest_more": {"ar": "والمزيد: #", "he": "ועוד #"},
+}
+
+
+def _lacking(name: str, word: Phrase) -> dict[str, Forms]:
+    return {each: {"other": text} for each, text in _RIGHT_TO_LEFT.get(name, {}).items() if each not in word.texts}
 
 
 class DigestWords(NamedTuple):
@@ -16,7 +27,11 @@ class DigestWords(NamedTuple):
         cls, wanted: str | None, content_locale: str, words: Mapping[str, Phrase] | None = None
     ) -> "DigestWords":
         """In the reader's language, or else in that of the messages, or else in English."""
-        return cls(Wording.for_reader(words or present_words({}, DIGEST), wanted, content_locale))
+        phrases = {
+            name: word.model_copy(update={"texts": word.texts | _lacking(name, word)})
+            for name, word in (words or present_words({}, DIGEST)).items()
+        }
+        return cls(Wording.for_reader(phrases, wanted, content_locale))
 
     @property
     def locale(self) -> str:

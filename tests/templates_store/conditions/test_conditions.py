@@ -123,3 +123,14 @@ def test_refusals_name_the_cause():
 def test_sentences():
     for condition, sentence in json.loads(Path(__file__).with_name("sentences.json").read_text()):
         assert describe(parse_condition(condition, "if")) == sentence
+
+
+def test_a_language_covers_its_regions_and_a_region_only_itself():
+    def chosen(op, value):
+        condition = parse_condition([part(op, value, "recipient.locale")], "if")
+        locales = ("de", "de-AT", "de_ch", "del", "he-IL", None)
+        return [each for each in locales if holds(condition, {"locale": each}, None, NOW)]
+
+    assert chosen("is", "de") == ["de", "de-AT", "de_ch"]
+    assert chosen("is_not", "DE") == ["del", "he-IL", None]
+    assert chosen("in", ["de-CH", "he"]) == ["de_ch", "he-IL"]
