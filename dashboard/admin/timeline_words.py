@@ -12,10 +12,14 @@ from templates_store.documents.document import FollowUp
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
-def after_words(seconds: int) -> str:
-    """Exact, in the largest unit that allows it."""
+def exact_span(seconds: int) -> str:
+    """In the largest unit that allows it."""
     unit = next(name for name, size in _UNITS.items() if seconds % size == 0)
-    return f"After {count_of(seconds // _UNITS[unit], unit)}" if seconds else "At once"
+    return count_of(seconds // _UNITS[unit], unit)
+
+
+def after_words(seconds: int) -> str:
+    return f"After {exact_span(seconds)}" if seconds else "At once"
 
 
 def timing(step: FollowUp) -> str:

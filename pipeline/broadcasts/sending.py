@@ -60,6 +60,11 @@ def offered_templates(conn: Connection) -> dict[str, Document]:
     return {key: document for key, document in live_documents(conn).items() if not _unfit(document, secrets[key])}
 
 
+def is_offered(conn: Connection, service: Service, template: Template) -> bool:
+    live = None if template.archived_at else service.versions.live(conn, template.key)
+    return live is not None and not _unfit(live.document, template.secret_fields)
+
+
 def offered_brands(conn: Connection, document: Document, *, as_admin: bool) -> list[str]:
     """The keys of those that may replace the template's own. Changing a message's sender takes an admin."""
     brands = load_brands(conn)

@@ -20,6 +20,7 @@ from pipeline.rules.rules import Verdict
 from pipeline.runtime.service import Service
 from pipeline.support.fates import Fate, Unsubscribe, fate_of, unsubscribe_from
 from pipeline.support.passed_over import PassedOver, last_passed_over
+from pipeline.support.planned import planned_outlook
 from pipeline.support.reach import reach_on
 from pipeline.support.refusals import refused_calls_naming
 from templates_store.base.models import Template
@@ -69,12 +70,16 @@ def answer(conn: Connection, service: Service, person: Recipient, template_key: 
     if since:
         refused = refused.where(RefusedCall.at > since)
     published = select(Template.key).where(Template.live_version.is_not(None))
+    fates = [fate_of(conn, service, each) for each in _latest_copies(conn, event, person.id)] if event else []
+    now = outlooks(conn, service, person, template_key, topic_of(event) if event else None)
+    if event and event.parent_id and not (fates or event.cancelled_at):
+        now |= _stopped_by_timeline(conn, service, event, person.id)
     return Answer(
         event,
-        [fate_of(conn, service, each) for each in _latest_copies(conn, event, person.id)] if event else [],
+        fates,
         row(conn, refused.where(RefusedCall.template_key == template_key)),
         row(conn, refused.where(RefusedCall.template_key.not_in(published))),
-        outlooks(conn, service, person, template_key, topic_of(event) if event else None),
+        now,
         last_passed_over(conn, service, person, template_key, event.id if event else ""),
     )
 
@@ -90,6 +95,15 @@ def outlooks(
             unsubscribe = unsubscribe_from(conn, service, person.id, template_key, channel, clock.now())
         found[channel] = Outlook(channel, verdict, suppression, unsubscribe)
     return found
+
+
+def _stopped_by_timeline(conn: Connection, service: Service, planned: Event, recipient_id: str) -> dict[str, Outlook]:
+    """The rules for a new event know nothing of a planned follow-up's goal and conditions."""
+    return {
+        channel: Outlook(channel, verdict, None, None)
+        for channel, verdict in planned_outlook(conn, service, planned, recipient_id)
+        if verdict.reason in ("goal_reached", "engaged", "condition")
+    }
 
 
 def _subjects(document: Document) -> list[str]:

@@ -36,11 +36,11 @@ def planned_follow_ups(conn: Connection, service: Service, recipient_id: str, te
         for event in sorted(found.values(), key=lambda each: (each.send_at, each.id))
         if event.parent_id and template in (None, event.template_key, PlannedStep.of(event).parent_template)
     ]
-    shown = [(event, _outlook(conn, service, event, recipient_id)) for event in events[:SHOWN]]
+    shown = [(event, planned_outlook(conn, service, event, recipient_id)) for event in events[:SHOWN]]
     return Planned(shown, len(events) - len(shown))
 
 
-def _outlook(conn: Connection, service: Service, event: Event, recipient_id: str) -> Outlook:
+def planned_outlook(conn: Connection, service: Service, event: Event, recipient_id: str) -> Outlook:
     """Runs the rules that skip on today's facts. Pauses, quiet hours and caps say nothing about a later day."""
     now, found = clock.now(), dict[str, Verdict]()
     (messages,) = messages_of(conn, [Chunk(event, {recipient_id: {}}, "", True)], now)

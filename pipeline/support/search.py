@@ -25,7 +25,7 @@ SHOWN = 25
 AUDIENCE_SHOWN = 3
 SHORTEST_PREFIX = 2
 
-Match = Literal["id", "address", "former_address", "written_to", "name", "address_start"]
+Match = Literal["id", "merged", "address", "former_address", "written_to", "name", "address_start"]
 
 # Also finds an id inside a link or a Message-ID header.
 _OUR_ID = re.compile(r"(?:msg|evt)_[0-9a-v]{32}")
@@ -57,7 +57,7 @@ def search(conn: Connection, query: str) -> SearchResults:
     people, events = _people(conn, sought, written), _events(conn, ids, sought)
     address = next(iter(sought.addresses), None)
     # A person's own page lists the calls that named them.
-    is_known = any(match in ("id", "address", "former_address") for _, match in people)
+    is_known = any(match in ("id", "merged", "address", "former_address") for _, match in people)
     refused = refused_calls_naming(sought.readings, sought.address_keys).order_by(RefusedCall.id.desc())
     return SearchResults(
         people,
@@ -107,7 +107,7 @@ def _ways_to_a_person(sought: SearchText) -> Iterator[tuple[Match, Select[str]]]
     ids = [*sought.readings, *readings, *sought.addresses]
     yield "id", people.where(Recipient.id.in_(ids))
     yield "id", people.where(Recipient.id_key.in_(readings), Recipient.id_key.is_not(None))
-    yield "id", select(RecipientAlias.recipient_id).where(RecipientAlias.id.in_(ids))
+    yield "merged", select(RecipientAlias.recipient_id).where(RecipientAlias.id.in_(ids))
     if keys:
         yield "address", people.where(Recipient.email_key.in_(sought.addresses))
         yield "address", people.where(Recipient.phone_key.in_(keys))

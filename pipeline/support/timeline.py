@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, func, or_, select
 from pipeline.base.addresses import address_hash
 from pipeline.base.db import batches
 from pipeline.models.access import AuditEntry
+from pipeline.models.audience import Broadcast
 from pipeline.models.events import Addressee, Event, EventReference
 from pipeline.models.messages import Message
 from pipeline.models.recipients import Recipient, RecipientChange
@@ -96,12 +97,15 @@ def template_in_trouble(conn: Connection, recipient_id: str) -> str | None:
 
 
 def _subjects(conn: Connection, service: Service, messages: list[Message], members: list[Message]) -> dict[str, str]:
-    """A message that was never written out, or is past `MOST_RENDERED`, goes by one of its event's references."""
+    """A message that was never written out, or is past `MOST_RENDERED`, goes by its broadcast or a reference."""
     everything, references = [*messages, *members], dict[str | None, str]()
     for ids in batches({each.event_id for each in everything if each.event_id}):
         shortest_last = func.length(EventReference.text).desc()
         named = select(EventReference.event_id, EventReference.text).where(EventReference.event_id.in_(ids))
         references.update(conn.execute(named.order_by(shortest_last)).all())
+        references.update(
+            conn.execute(select(Broadcast.event_id, Broadcast.name).where(Broadcast.event_id.in_(ids))).all()
+        )
     written = [each for each in everything if each.variables][:MOST_RENDERED]
     subjects = {each.id: subject_of(conn, service, each) for each in written}
     return {each.id: subjects.get(each.id) or references.get(each.event_id, "") for each in everything}

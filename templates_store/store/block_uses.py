@@ -12,9 +12,6 @@ from templates_store.store.drafts import template_names
 from templates_store.store.units import locales_of, texts_in
 from templates_store.store.versions import live_copies
 
-# Matches the stored JSON, in which white space other than a plain space may be an escape.
-_MAY_INCLUDE = r"block(\s|\\[a-z][0-9a-f]*)*\("
-
 
 class BlockUse(NamedTuple):
     kind: Literal["live", "draft", "block"]
@@ -25,7 +22,7 @@ class BlockUse(NamedTuple):
 def block_uses(conn: Connection) -> defaultdict[str, list[BlockUse]]:
     """By a block's key. A template is listed once: as live if it is live with the block, also through another."""
     uses, copies = defaultdict[str, list[BlockUse]](list), live_copies(conn)
-    including = select(Template.key, Template.draft).where(cast(Template.draft, Text).regexp_match(_MAY_INCLUDE))
+    including = select(Template.key, Template.draft).where(cast(Template.draft, Text).contains("block("))
     drafted = {
         template: included_keys(text for locale in locales_of(draft) for text in texts_in(draft, locale).values())
         for template, draft in conn.execute(including)

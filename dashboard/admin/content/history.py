@@ -3,6 +3,7 @@
 from flask import flash, request
 from flask.typing import ResponseReturnValue
 from flask_admin import expose
+from sqlalchemy import select
 
 from dashboard.admin.content.reviewing.comparison import compare
 from dashboard.admin.content.reviewing.experiment_words import version_results
@@ -13,6 +14,8 @@ from dashboard.web import guards
 from dashboard.web.context import actor, member, service
 from dashboard.web.forms import Form, fields
 from pipeline.authoring.publishing import releases
+from pipeline.broadcasts.sending import is_offered
+from pipeline.models.recipients import Topic
 from pipeline.tracking.series import by_version, confirming_providers
 from templates_store.base.errors import BrokenTemplate, Forbidden, NotFound
 from templates_store.store.drafts import get_template
@@ -53,10 +56,11 @@ class HistoryView(Screen):
             versions = list_publications(conn, key, shown)
             tallies = by_version(conn, key, shown, confirming_providers(service()))
             experiments = list_experiments(conn, key)
+            can_broadcast = is_offered(conn, service(), template) and conn.scalar(select(Topic.key).limit(1))
         context = {"versions": versions, "old": old, "new": new, "comparison": compare(before, after), "latest": latest}
         context |= {"results": {number: version_results(tally) for number, tally in tallies.items()}}
         context |= {"experiments": {each.new_version: each for each in experiments}}
-        context |= {"rollback_form": RollbackForm, "restore_form": RestoreForm}
+        context |= {"rollback_form": RollbackForm, "restore_form": RestoreForm, "can_broadcast": can_broadcast}
         return render_under(self, "templates", "history", template=template, **context)
 
     @expose("/<key>/<int(max=999999999):number>/rollback", methods=["POST"])

@@ -119,6 +119,9 @@ def _create(form: NewTemplateForm, original: Json | None) -> str:
     if not name:
         raise Invalid.field("name", "Give the template a name.")
     key = form.key.data or keys.key_for(name)
+    if draft.get("priority") == "bulk" and not member().is_admin:
+        # An editor could neither publish this priority nor change it. Broadcasts go at bulk priority anyway.
+        draft = draft | {"priority": "normal"}
     document = parse_document(draft | {"name": name})
     try:
         with service().db.write() as conn:

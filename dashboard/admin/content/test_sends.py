@@ -57,7 +57,7 @@ class TestSendsView(Screen):
             to = destinations.find_verified(conn, asked.channel, asked.to)
         provider = send_test(service(), key, to, asked.locale, asked.digest_count, actor(), asked.brand)
         if provider == CAPTURE:
-            return {"message": "The test is fine, but nothing left: this installation only captures this channel."}
+            return {"message": "The test is fine, but it was not sent: this installation only captures this channel."}
         if provider == INBOX:
             return {"message": f"It is in the app's inbox of {to.owner}."}
         return {"message": f"Sent to {to.described} through {wording.PROVIDERS[provider]}."}

@@ -36,6 +36,7 @@ from pipeline.runtime.audit_actions import Action
 from pipeline.support import answers, planned, search, stopping, timeline
 from pipeline.support.merging import merge_recipients, recipient_to_merge, refused_by_suppression, twins_of
 from pipeline.support.muting import muted_threads
+from pipeline.support.near_matches import near_matches
 from pipeline.support.reach import reach_by_channel
 from pipeline.support.reading import latest_in_inbox, topics_of
 from templates_store.base.errors import Conflict, Invalid, NotFound
@@ -58,15 +59,16 @@ class PeopleView(Screen):
             return self.render("admin/people/search.html", query="")
         with service().db.read() as conn:
             found, names = search.search(conn, query), template_names(conn)
+            near = [] if found.people or found.events or found.messages else near_matches(conn, query)
         if only := self._to_the_only_one(found):
             return only
-        named = [*(person for person, _ in found.people[: search.SHOWN]), *chain(*found.audiences.values())]
+        named = [*(person for person, _ in found.people[: search.SHOWN]), *chain(*found.audiences.values()), *near]
         if named:
             with service().db.write() as conn:
                 for person in {each.id: each for each in named}.values():
                     audit.record(conn, actor(), Action.RECIPIENT_FOUND, person.id)
         context = {"names": names, "shown": search.SHOWN, "retention": service().settings.retention}
-        return self.render("admin/people/search.html", query=query, found=found, **context)
+        return self.render("admin/people/search.html", query=query, found=found, near=near, **context)
 
     def _to_the_only_one(self, found: search.SearchResults) -> ResponseReturnValue | None:
         if len(found.people) + len(found.messages) + len(found.events) != 1 or found.refusals:
@@ -78,6 +80,8 @@ class PeopleView(Screen):
         ((person, match),) = found.people
         if match in ("former_address", "written_to"):
             flash("The address you searched for is not the one they have now.", "info")
+        elif match == "merged":
+            flash("The recipient you searched for was merged into this one.", "info")
         return self.go(".show", recipient_id=person.id)
 
     @expose("/show")

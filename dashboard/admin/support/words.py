@@ -20,6 +20,7 @@ from templates_store.documents.channels import CHANNEL_SPECS, DEVICE_CHANNELS
 
 MATCHES = {
     "id": "Recipient id",
+    "merged": "The id of a recipient merged into them",
     "address": "Address",
     "former_address": "A former address",
     "written_to": "We once wrote to them there",

@@ -40,3 +40,13 @@ def test_every_page_marks_its_entry_and_a_tab_marks_itself(site):
     }
     for path, names in marked.items():
         assert texts(admin.page(path), "//nav//a[@aria-current]") == names
+
+
+def test_an_editor_gets_from_a_marketing_starter_to_a_broadcast_without_an_admin(site):
+    editor = site.staff("editor")
+    assert "Nothing has been sent yet" in editor.page("/admin/")
+    editor.fill("/admin/templates/-/new", name="Spring", starter="announcement")
+    assert "3 days" in editor.page("/admin/review/spring")
+    site.ok("PUT", "/topics/readers", {})
+    published = editor.fill("/admin/review/spring", "/publish").text
+    assert "Version 1 is live" in published and "/admin/broadcasts/new?template=spring" in published

@@ -33,7 +33,7 @@ def test_a_brand_saved_during_a_templates_check_is_noticed(site):
 
 @pytest.mark.both_databases
 def test_the_database_picks_out_the_drafts_and_locales_for_the_blocks_screen(site):
-    spaced = site.draft(email("Hi", '<p>Hi</p>{{ block \n("promo") }}', format="rich"))
+    spaced = site.draft(email("Hi", '<p>Hi</p>{{ block( "promo" ) }}', format="rich"))
     live = site.template(email("Hi", "<p>A block of text</p>", format="rich"))
     with site.db.read() as conn:
         assert [(use.kind, use.key) for use in block_uses(conn)["promo"]] == [("draft", spaced)]

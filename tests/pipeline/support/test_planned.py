@@ -24,6 +24,9 @@ def test_support_sees_what_is_planned_and_stops_it_for_one_person(site, clock):
         (f"/admin/people/show?recipient_id={each['id']}" for each in (eva, jan)),
     )
     assert "it will be skipped. It goes only if plan is “free”." in unescape(support.page(hers))
+    done = support.page(f"/admin/people/show?recipient_id={ida['id']}&template={tips}")
+    assert "but as things stand it will be skipped" in done
+    assert "Nothing stands in its way" not in done and "is set to go out" not in done
     assert "stop-follow-ups" not in site.staff("oncall").page(hers)
     assert "Stopped 2 follow-ups" in support.fill(hers, "/stop", note="She asked").text
     assert "Stopped 1 follow-up " in support.fill(his, "/stop", event=first, note="He asked").text

@@ -99,3 +99,13 @@ def test_neither_a_search_nor_a_persons_page_reads_a_growing_table_whole(site):
     scans = [step for step in steps if step.startswith("SCAN") and step.split()[1] in growing]
     assert len(steps) > 40 and not [step for step in scans if "ix_events_pending" not in step]
     assert not [step for step in steps if "ix_messages_template_key" in step]
+
+
+@pytest.mark.both_databases
+def test_a_typing_mistake_suggests_the_person_without_opening_their_page(site):
+    site.send(site.template(), SARKA)
+    support = site.staff("support")
+    for query in ("sarka@exmaple.com", "sarkaa@example.com", "sark@example.com", "Sarka Marie Cerma"):
+        assert "Did you mean? Šárka Marie Černá" in words(look_for(support, query).text)
+    assert "Did you mean" not in look_for(support, "sorko@example.com").text
+    assert " in a search" in site.staff("admin").page("/admin/audit/")

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping
 
-from dashboard.admin.timeline_words import step_sentence
+from dashboard.admin.timeline_words import exact_span, step_sentence
 from dashboard.web import wording
 from dashboard.web.formats import language
+from templates_store.base.durations import parse_duration
 from templates_store.conditions.sentences import describe
 from templates_store.documents.brand import Brand
 from templates_store.documents.content import DATA
@@ -47,7 +48,7 @@ def rule_texts(document: Document, names: Mapping[str, str] | None = None) -> di
             f"{step_sentence(step, _called(step.template, names or {}))}\n" for step in document.follow_ups
         ),
         "Goal": document.goal or "",
-        "Expires after": document.expires_after,
+        "Expires after": _span(document.expires_after),
         "When the outcome is unknown": "Hold" if document.on_unknown == "hold" else "Send once more",
         "Tracks": " and ".join(tracked) or "nothing",
         "Secret fields": ", ".join(document.secret_fields),
@@ -58,21 +59,28 @@ def rule_texts(document: Document, names: Mapping[str, str] | None = None) -> di
     }
 
 
+def _span(duration: str) -> str:
+    seconds = parse_duration(duration).total_seconds()
+    return exact_span(int(seconds)) if seconds and seconds.is_integer() else duration
+
+
 def _called(key: str, names: Mapping[str, str]) -> str:
     """With the key, or a change between two templates of one name would not show."""
     return key if names.get(key, key) == key else f"{names[key]} ({key})"
 
 
 def _channel_rule(rule: ChannelRule) -> str:
-    words = f"{wording.CHANNELS[rule.channel]} {f'after {rule.after}' if rule.after else 'at once'}"
+    words = f"{wording.CHANNELS[rule.channel]} {f'after {_span(rule.after)}' if rule.after else 'at once'}"
     words += (" unless read" if rule.unless_read else "") + (_digest_rule(rule.digest) if rule.digest else "")
     return f"{words}, if {describe(rule.condition)}" if rule.condition else words
 
 
 def _digest_rule(rule: DigestRule) -> str:
     words = [
-        f"in a digest of {rule.window}" if rule.window else f"in a digest every {rule.weekday or 'day'} at {rule.at}",
-        rule.max_window and f"at most {rule.max_window}",
+        f"in a digest of {_span(rule.window)}"
+        if rule.window
+        else f"in a digest every {rule.weekday or 'day'} at {rule.at}",
+        rule.max_window and f"at most {_span(rule.max_window)}",
         rule.group_by and f"one for each {rule.group_by}",
         "the first at once" if rule.first_at_once else None,
     ]

@@ -87,7 +87,7 @@ def test_history_compares_any_two_versions_and_copies_one_to_the_draft(site):
     for text in ("Second", "Third"):
         site.template(email(f"{text} words"), key, expires_after="1h")
     page = words(editor.page(f"/admin/history/{key}?from=1&to=3"))
-    assert "Removed: FirstAdded: Third words" in page and "Removed: 3dAdded: 1h" in page
+    assert "Removed: FirstAdded: Third words" in page and "Removed: 3 daysAdded: 1 hour" in page
     assert editor.get(f"/admin/history/{key}?to=4").status_code == 404
     assert "changed this draft" in editor.fill(f"/admin/history/{key}", "/1/restore", revision=1).text
     editor.submit(f"/admin/history/{key}/1/restore", revision=3)
