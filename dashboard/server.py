@@ -18,7 +18,6 @@ from pipeline.runtime.service import Service
 from pipeline.testing.runner import PausableRunner
 from pipeline.worker.runners.base import Runner
 from pipeline.worker.runners.embedded import EmbeddedRunner
-from pipeline.worker.runners.rq import Waker
 
 REQUEST_THREADS = 32
 IDLE_CONNECTIONS = 1000
@@ -67,6 +66,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         if self._prepare:
             self._prepare(self._app)
         if self._service.settings.redis_url:
+            from pipeline.worker.runners.rq import Waker
+
             self._service.wake = Waker(self._service)
             self._monitor.start()
         else:

@@ -8,10 +8,7 @@ from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
 from flask import Flask
-from joserfc import jwt
 from joserfc.errors import JoseError
-from joserfc.jwk import KeySet
-from joserfc.jws import JWSRegistry
 
 from dashboard.staff.roles import ROLES
 from pipeline.base.addresses import parse_email
@@ -90,6 +87,10 @@ class Identity:
 
     def _access_token(self) -> Json:
         """Its claims, if this provider signed it for this person and client. Many providers' tokens are opaque."""
+        from joserfc import jwt
+        from joserfc.jwk import KeySet
+        from joserfc.jws import JWSRegistry
+
         algorithms = self._client.server_metadata.get("id_token_signing_alg_values_supported") or ["RS256"]
         registry = JWSRegistry(algorithms=[name for name in algorithms if name != "none"], strict_check_header=False)
         keys = KeySet.import_key_set(self._client.fetch_jwk_set())

@@ -107,7 +107,13 @@ class Settings(BaseSettings):
     """The settings that belong to no provider. `pipeline.providers.registry` adds those of the providers."""
 
     model_config = SettingsConfigDict(
-        env_prefix="ZVONEK_", env_file=".env", env_ignore_empty=True, extra="ignore", hide_input_in_errors=True
+        env_prefix="ZVONEK_",
+        env_file=".env",
+        env_ignore_empty=True,
+        extra="ignore",
+        hide_input_in_errors=True,
+        # Every provider has a subclass, and only the one that joins them all is ever used to validate.
+        defer_build=True,
     )
 
     data_dir: Path = Path("zvonek-data")

@@ -17,8 +17,6 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from pipeline.imports.number_formats import shown_numbers
-
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 UNPACKED_LIMIT = 400 * 2**20
 MEMORY_LIMIT = 2**30
@@ -95,6 +93,9 @@ def _write(workbook: str, wanted: str, target: str) -> None:
 
 
 def _shown_rows(workbook: str, sheet: CalamineSheet) -> Iterator[list[str]]:
+    # It imports openpyxl, which is slow, and only the child needs it.
+    from pipeline.imports.number_formats import shown_numbers
+
     # The reader gives the empty rows above the first cell, and not the empty columns to its left.
     left = sheet.start[1] if sheet.start else 0
     formatted = shown_numbers(workbook, sheet.name)

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
 from templates_store.base.errors import Invalid, TooLarge
 from templates_store.documents.locales import language_tag
 from templates_store.translations.entries import ENTRIES_LIMIT, Returned, ReturnedFile, TranslationEntry, mark_of
@@ -18,6 +16,9 @@ Row = Sequence[Any]
 
 
 def rows_of(locale: str, entries: Iterable[TranslationEntry]) -> Iterator[list[str]]:
+    # Slow to import, and seldom needed.
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
     yield ["ID", "About", "State", "Source", f"Translation ({language_tag(locale)})", "Exported"]
     for entry in entries:
         cells = [entry.id, entry.about, entry.state, entry.source, entry.translation, mark_of(entry.translation)]
