@@ -19,6 +19,7 @@ from dashboard.web.errors import handle_errors
 from dashboard.web.forms import submissions
 from dashboard.web.headers import add_headers
 from dashboard.web.json_body import CheckedRequest
+from dashboard.web.routing import LazyRule
 from dashboard.web.unread_body import discard_after_answering
 from pipeline.authoring.publishing.upgrading import republish_outdated
 from pipeline.base.logs import configure_logging
@@ -32,6 +33,8 @@ HSTS = f"max-age={365 * 24 * 3600}"
 
 
 class Application(APIFlask):
+    url_rule_class = LazyRule
+
     def log_exception(self, exc_info: Any) -> None:
         """Names the route. Flask would log the path, which may hold an unsubscribe or password token."""
         self.logger.error("Exception on %s [%s]", request.url_rule, request.method, exc_info=exc_info)

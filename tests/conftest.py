@@ -17,6 +17,7 @@ from tests.fakes.receiver import FakeReceiver, look_up_loopback
 from tests.fakes.sendgrid_lifting import LiftingSendGrid
 from tests.fakes.smtp import FakeSmtp
 from tests.fakes.twilio import FakeTwilio
+from tests.order import long_ones_first
 from tests.servers import Postgres, Redis
 from tests.shortcuts import resume_collecting_garbage, take_shortcuts
 from tests.site import Site
@@ -38,6 +39,12 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    if processes := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+        items[:] = long_ones_first(items, int(processes))
 
 
 def pytest_collection_finish():

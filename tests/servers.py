@@ -16,7 +16,9 @@ from tests.programs import require
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
+    """Leaves the port in TIME_WAIT. For a minute a server can ask for it, but the system offers it to nobody else."""
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        server.accept()[0].close()
         return server.getsockname()[1]
 
 

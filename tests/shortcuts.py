@@ -4,29 +4,23 @@ import gc
 import os
 import sqlite3
 import threading
-from functools import cache
 from pathlib import Path
 
 from _pytest import runner
+from argon2 import PasswordHasher
+from argon2.profiles import CHEAPEST
 from jinja2 import FileSystemBytecodeCache
 from sqlalchemy import Engine, Pool, event
-from werkzeug.routing import Map, Rule
+from werkzeug.routing import Map
 
 from dashboard.app import Application
+from dashboard.staff import accounts
 from pipeline.base.settings import Settings
 
 _FOLDER = Path(__file__).parents[1] / ".pages_cache"
 _FOLDER.mkdir(exist_ok=True)
 COMPILED_PAGES = FileSystemBytecodeCache(str(_FOLDER))
 """Jinja compiles a page again when its source changes."""
-
-
-class LazyRule(Rule):
-    """Compiles the function that builds its URL on first use, since a test uses few of the routes."""
-
-    def _compile_builder(self, append_unknown=True):
-        compiled = cache(lambda: Rule._compile_builder(self, append_unknown))
-        return lambda *args, **values: compiled()(*args, **values)
 
 
 class SharedMap(Map):
@@ -98,7 +92,9 @@ def take_shortcuts():
     _reserve_stack(threading.Thread._bootstrap_inner)
     Settings.settings_customise_sources = classmethod(_sources_that_hold_something)
     event.listen(Pool, "checkout", _without_waiting_for_the_disk)
-    Application.url_rule_class, Application.url_map_class = LazyRule, SharedMap
+    # A real hash is meant to be slow. Each names its own costs, so any process can check one of these.
+    accounts.HASHER = PasswordHasher.from_parameters(CHEAPEST)
+    Application.url_map_class = SharedMap
     Application.jinja_options = {"bytecode_cache": COMPILED_PAGES}
     statements = _CompiledStatements()
     event.listen(Engine, "engine_connect", lambda conn: conn.execution_options(compiled_cache=statements))

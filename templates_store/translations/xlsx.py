@@ -4,9 +4,6 @@ import io
 import zipfile
 from collections.abc import Iterable
 
-from openpyxl import Workbook, load_workbook
-from openpyxl.styles import Alignment, Font
-
 from templates_store.base.errors import Invalid, TooLarge
 from templates_store.translations.entries import ENTRIES_LIMIT, ReturnedFile, TranslationEntry
 from templates_store.translations.table import Row, read_tables, rows_of
@@ -20,6 +17,10 @@ WIDTHS = {"A": 30, "B": 34, "C": 10, "D": 70, "E": 70}
 
 
 def write(locale: str, entries: Iterable[TranslationEntry]) -> bytes:
+    # Slow to import, and seldom needed.
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font
+
     book = Workbook()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "Translations", "A2"
@@ -48,6 +49,8 @@ def _check_unpacked(name: str, size: int) -> None:
 
 
 def _sheets(name: str, content: bytes) -> list[list[Row]]:
+    from openpyxl import load_workbook
+
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         _check_unpacked(name, sum(part.file_size for part in archive.infolist()))

@@ -14,8 +14,23 @@ from tests.site import PASSWORD
 
 expect.set_options(timeout=30_000)
 
+# A control is on the page a moment before the page's scripts have run, and only a test is quick enough to use it then.
+# Playwright waits with every click and every typing for as long as an ancestor says that it is disabled.
+DISABLED_UNTIL_SCRIPTS_HAVE_RUN = """{
+  const parsing = new MutationObserver(() => {
+    if (!document.documentElement) return;
+    document.documentElement.ariaDisabled = "true";
+    parsing.disconnect();
+  });
+  parsing.observe(document, { childList: true });
+  addEventListener("DOMContentLoaded", () => {
+    parsing.disconnect();
+    document.documentElement.ariaDisabled = null;
+  }, { capture: true });
+}"""
 
-@pytest.fixture(scope="module")
+
+@pytest.fixture(scope="package")
 def browser(request):
     with sync_playwright() as playwright:
         yield launch(playwright, *getattr(request, "param", ()))
@@ -27,6 +42,7 @@ def page(browser):
     faults = []
     context = browser.new_context(viewport={"width": 1360, "height": 900})
     context.set_default_timeout(60_000)
+    context.add_init_script(f"if (window === top) {DISABLED_UNTIL_SCRIPTS_HAVE_RUN}")
     context.on("weberror", lambda error: faults.append(f"{error.page and error.page.url}: {error.error.stack}"))
     context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     yield context.new_page()

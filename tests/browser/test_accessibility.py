@@ -16,10 +16,14 @@ AUDIT = """async () => {
   document.querySelectorAll("details").forEach((each) => (each.open = true));
   document.querySelectorAll("tbody tr:nth-child(n + 5)").forEach((row) => row.remove());
   if (location.pathname !== "/admin/") document.querySelector("#navigation")?.remove();
+  loadAxe();
+  // A finding has the impact of its rule, so the lesser rules need not run.
+  const lesser = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+  const rules = Object.fromEntries(lesser.map(({ id }) => [id, { enabled: false }]));
   const findings = [];
-  for (const [theme, rules] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
+  for (const [theme, chosen] of [["light", { rules }], ["dark", { runOnly: ["color-contrast"] }]]) {
     document.documentElement.dataset.theme = theme;
-    const { violations } = await axe.run({ resultTypes: ["violations"], iframes: false, ...rules });
+    const { violations } = await axe.run({ resultTypes: ["violations"], iframes: false, ...chosen });
     for (const { id, impact, nodes } of violations) {
       if (["serious", "critical"].includes(impact)) {
         findings.push(`${location.pathname} (${theme}): ${id}: ${nodes[0].html.slice(0, 200)}`);
@@ -30,17 +34,14 @@ AUDIT = """async () => {
 }"""
 
 
-def serious_findings(page):
-    page.evaluate(Axe().axe_script)
-    return page.evaluate(AUDIT)
-
-
 def test_no_staff_screen_has_a_serious_finding(demo, page):
     app = create_app(demo)
     with demo.db.write() as conn:
         pause(conn, "template:welcome", "tests")
+    # Sent to the browser once, and not with every page.
+    page.add_init_script(f"window.loadAxe = () => {{ {Axe().axe_script}\n}}")
     page.goto(f"{demo.public_url}/login")
-    findings = serious_findings(page)
+    findings = page.evaluate(AUDIT)
     page.get_by_label("E-mail").fill("admin@example.com")
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
@@ -60,7 +61,7 @@ def test_no_staff_screen_has_a_serious_finding(demo, page):
                 if endpoint not in links:
                     links[endpoint] = link
                     queue.append(link)
-        findings += serious_findings(page)
+        findings += page.evaluate(AUDIT)
     assert not findings, "\n".join(findings)
     in_navigation = {tab.endpoint for section in SECTIONS for entry in section.entries for tab in entry.tabs}
     assert in_navigation <= links.keys()

@@ -2,16 +2,12 @@ import re
 from contextlib import closing
 
 import pyotp
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.caller import email, someone
 from tests.fakes.oidc import FakeOidc
 from tests.servers import free_port
-
-
-def assert_accessible(page):
-    assert Axe().run(page, options={"iframes": False}).generate_snapshot() == ""
 
 
 def settled(site, page, event):

@@ -3,7 +3,6 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sqlalchemy import select
 
@@ -11,6 +10,7 @@ from dashboard.demo.cast import VISITOR
 from dashboard.demo.scenes.channels import EMAIL_AFTER_SECONDS, MENTION
 from pipeline.inbox.hub import hub_of
 from pipeline.models.messages import Message
+from tests.browser.axe import assert_accessible
 from tests.caller import email, someone
 from tests.fakes.http import HttpFake, Reply
 from tests.fakes.push import FakeWebPush, point
@@ -76,7 +76,7 @@ def test_the_bell_rings_in_two_tabs_and_reading_in_one_saves_the_email(open_app,
     page.get_by_role("button", name="Notifications").press("Enter")
     expect(page.get_by_role("listitem")).to_contain_text("<b>News</b>")
     assert "/preferences/" in page.get_by_role("link", name="Notification settings").get_attribute("href")
-    assert Axe().run(page).generate_snapshot() == ""
+    assert_accessible(page)
     page.get_by_role("link", name="<img src=x> replied").click()
     expect(other.get_by_role("button", name="Označit jako nepřečtené")).to_be_visible()
     expect(other.locator(".badge")).to_be_hidden()

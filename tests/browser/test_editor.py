@@ -2,7 +2,6 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sqlalchemy import delete, select
 
@@ -12,6 +11,7 @@ from pipeline.models.inbox import InboxItem
 from templates_store.documents.phrases import Phrase
 from templates_store.documents.shared import SharedChange
 from templates_store.files.starters import STARTERS
+from tests.browser import axe
 from tests.caller import email, someone
 from tests.editor import Editor
 from tests.servers import eventually
@@ -41,8 +41,7 @@ def saved(page):
 
 
 def assert_accessible(page):
-    found = Axe().run(page, {"exclude": ["iframe"]}, {"iframes": False})
-    assert not found.violations_count, found.generate_report()
+    axe.assert_accessible(page, {"exclude": ["iframe"]})
 
 
 def test_write_translate_test_publish_be_stopped_and_roll_back(live, log_in, sendgrid):

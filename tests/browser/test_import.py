@@ -1,11 +1,11 @@
 from io import BytesIO
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from pipeline.recipients.topics import count_members
+from tests.browser.axe import assert_accessible
 from tests.pipeline.imports.files import workbook
 
 CUSTOMERS = (
@@ -16,10 +16,6 @@ CUSTOMERS = (
     [1002, "Jiří", "Dvořák", "jiri@example", None, "cs", "Brno"],
     [1003, "Eva", "Svobodová", None, None, None, None],
 )
-
-
-def assert_accessible(page):
-    assert [each["id"] for each in Axe().run(page).response["violations"]] == []
 
 
 def test_an_editor_imports_a_czech_excel_file(live, log_in, tmp_path):

@@ -1,14 +1,9 @@
 from urllib.parse import parse_qs, urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.axe import assert_accessible
 from tests.caller import email, someone
-
-
-def assert_accessible(page):
-    found = Axe().run(page, options={"iframes": False})
-    assert found.violations_count == 0, found.generate_report()
 
 
 def test_phrases_and_brand_reach_live_mail_a_breaking_edit_is_stopped_and_a_version_comes_back(live, log_in):

@@ -10,6 +10,7 @@ from dashboard.auth.sessions import end_all_sessions
 from pipeline.base import clock
 from pipeline.models.alerts import Alert
 from tests.caller import someone
+from tests.servers import eventually
 
 
 @pytest.fixture
@@ -18,9 +19,14 @@ def oncall(page, log_in):
     return log_in("oncall")
 
 
+def send(live, key, *to):
+    event = live.post(key, *to)
+    eventually(lambda: live.counts(event) == {"sent": len(to)})
+
+
 def test_a_report_and_its_banners_refresh_and_keep_what_the_reader_did(live, oncall):
     page, key = oncall, live.template(name="News")
-    live.send(key, someone())
+    send(live, key, someone())
     page.goto(f"{live.url}/admin/?period=3h")
     page.get_by_text("The numbers as a table").click()
     table, sent = page.locator(".scrolls"), page.locator("a.tile").first
@@ -29,7 +35,7 @@ def test_a_report_and_its_banners_refresh_and_keep_what_the_reader_did(live, onc
     page.evaluate("scrollTo(0, 500)")
     top = sent.bounding_box()["y"]
 
-    live.send(key, someone(), someone())
+    send(live, key, someone(), someone())
     with live.db.write() as conn:
         firing = {"kind": "render_errors", "subject": key, "summary": "It fails", "fired_at": clock.now()}
         conn.execute(insert(Alert).values(id="alert", last_bad_at=clock.now() + timedelta(hours=1), **firing))

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_audience import assert_accessible
+from tests.browser.axe import assert_accessible
 from tests.pipeline.recipients.test_segments import add_people, where
 
 

@@ -80,7 +80,8 @@ def test_rq_workers_send_by_smtp_through_a_flushed_and_a_stopped_redis(install, 
     redis.client.flushall()
     workers = [zvonek.start("worker"), zvonek.start("worker")]
     assert zvonek.finished(before_workers) == {"sent": 200}
-    assert redis.client.scard("rq:workers") >= 2
+    # One may have sent everything before the other has started.
+    eventually(lambda: zvonek.log.count("Working, on RQ") == 2 and redis.client.scard("rq:workers") >= 2)
     redis.stop()
     assert zvonek.finished(zvonek.post(key, someone())) == {"sent": 1}
     redis.start()

@@ -1,7 +1,9 @@
 """A loopback HTTP server for stand-ins to build on."""
 
 import json
+import socket
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -63,7 +65,7 @@ class HttpFake:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.fake = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def serve_tls(self, context):
         self.url, accept = self.url.replace("http:", "https:"), self._server.get_request
@@ -75,5 +77,8 @@ class HttpFake:
         self._server.get_request = accept_over_tls
 
     def close(self):
+        # On Linux this wakes the server, which would look only twice a second whether it is to stop.
+        with suppress(OSError):
+            self._server.socket.shutdown(socket.SHUT_RDWR)
         self._server.shutdown()
         self._server.server_close()
