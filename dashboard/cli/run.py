@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from dashboard.cli.opening import open_service
+from pipeline.base.loading import loading
 from pipeline.base.logs import configure_logging
 from pipeline.providers.registry import load_settings
 from pipeline.runtime import schema
@@ -23,8 +24,9 @@ port_option = click.option("--port", default=8000, show_default=True, type=click
 @port_option
 def serve(host: str, port: int) -> None:
     """Migrate and serve. Without Redis, also run the pipeline."""
-    from dashboard.server import Server
-    from pipeline.authoring.publishing.upgrading import republish_outdated
+    with loading():
+        from dashboard.server import Server
+        from pipeline.authoring.publishing.upgrading import republish_outdated
 
     configure_logging()
     settings = load_settings()
@@ -48,8 +50,9 @@ def serve(host: str, port: int) -> None:
 @click.command()
 def worker() -> None:
     """Run the pipeline: on RQ with Redis, else by polling the database. SIGTERM finishes what is in flight."""
-    from pipeline.worker.runners.embedded import EmbeddedRunner
-    from pipeline.worker.runners.rq import RqRunner
+    with loading():
+        from pipeline.worker.runners.embedded import EmbeddedRunner
+        from pipeline.worker.runners.rq import RqRunner
 
     configure_logging()
     load_settings().refuse_testing()
@@ -84,7 +87,8 @@ def migrate() -> None:
 @click.option("--folder", default="zvonek-demo", show_default=True, type=click.Path(file_okay=False, path_type=Path))
 def demo(port: int, folder: Path) -> None:
     """Serve sample data from a folder of its own. Reads no settings and sends nothing."""
-    from dashboard.demo import run_demo
+    with loading():
+        from dashboard.demo import run_demo
 
     configure_logging()
     _require_free("127.0.0.1", port)
