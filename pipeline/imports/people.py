@@ -73,12 +73,11 @@ class PeopleBatch:
         self._load(conn, lock=False)
         return [self._result(row) for row in self._rows]
 
-    def apply(self, conn: Connection, before_writing: Callable[[], None] = lambda: None) -> list[RowResult]:
+    def apply(self, conn: Connection, before_insert: Callable[[], None] | None = None) -> list[RowResult]:
         self._load(conn, lock=True)
         results = [self._result(row) for row in self._rows]
-        before_writing()
         origin = Origin(self._job.actor, "import", self._job.file_name)
-        save_people(conn, self._to_save, origin)
+        save_people(conn, self._to_save, origin, before_insert)
         inherit_opt_outs(conn, self._heirs, origin)
         if self._job.topic and self._accepted:
             join_topic(conn, self._job.topic, self._accepted)

@@ -20,9 +20,9 @@ class ReadAhead:
         self._job, self._batches = job, batches
         self._thread = ThreadPoolExecutor(1, "read-ahead")
         self._next: Future[Parsed | None] | None = None
-        # After each answer of the database, the writing thread would wait 5 ms for its turn.
+        # After each answer of the database, the writing thread would otherwise wait 5 ms for its turn.
         self._usual_interval = sys.getswitchinterval()
-        sys.setswitchinterval(0.0002)
+        sys.setswitchinterval(0.0005)
 
     def start(self) -> None:
         """Starts on the next batch. Call it when about to wait: any sooner, the threads would only take turns."""

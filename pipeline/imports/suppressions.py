@@ -43,9 +43,10 @@ class SuppressionBatch:
         reasons = {key: {each.reason for each in history if each.active} for key, history in stored.items()}
         return [self._result(row, stored, reasons) for row in self._rows]
 
-    def apply(self, conn: Connection, before_writing: Callable[[], None] = lambda: None) -> list[RowResult]:
+    def apply(self, conn: Connection, before_insert: Callable[[], None] | None = None) -> list[RowResult]:
         results = self.preview(conn)
-        before_writing()
+        if before_insert:
+            before_insert()
         suppress_all(conn, self._news)
         return results
 

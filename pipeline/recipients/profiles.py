@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -133,11 +133,14 @@ def put_recipient(conn: Connection, person: Person, origin: Origin) -> Recipient
     return get_recipient(conn, person.id)
 
 
-def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> dict[str, str]:
+def save_people(
+    conn: Connection, people: Sequence[Person], origin: Origin, before_insert: Callable[[], None] | None = None
+) -> dict[str, str]:
     """Creates or updates each. An unusable address is kept as given, but never replaces a usable one.
 
     An id that was merged away changes nothing, so that its holder cannot redirect the remaining recipient's mail.
-    Returns those ids, each with the id of the recipient it now names.
+    Returns those ids, each with the id of the recipient it now names. `before_insert` lets an import use the time
+    that the database takes over the new ones.
     """
     now = clock.now()
     wanted: dict[str, Json] = {}
@@ -147,7 +150,7 @@ def save_people(conn: Connection, people: Sequence[Person], origin: Origin) -> d
     aliases = resolve_aliases(conn, wanted.keys() - present.keys())
     if new := sorted(wanted.keys() - present.keys() - aliases.keys()):
         # Another call may be creating the same person; whoever comes second updates instead.
-        raced = set(new) - _create(conn, {each: wanted[each] for each in new}, now)
+        raced = set(new) - _create(conn, {each: wanted[each] for each in new}, now, before_insert)
         present |= find_recipients(conn, raced)
     news = {each: _differences(present[each], wanted[each]) for each in present}
     if outdated := [each for each in present if news[each]]:
@@ -180,12 +183,16 @@ def _columns(person: Person) -> Json:
     return columns
 
 
-def _create(conn: Connection, wanted: dict[str, Json], now: datetime) -> set[str]:
+def _create(
+    conn: Connection, wanted: dict[str, Json], now: datetime, before_insert: Callable[[], None] | None = None
+) -> set[str]:
     common: Json = {**_EMPTY, "attributes": {}, "preferences": {}, "created_at": now}
     values = [
         {**common, "id": each, "id_key": _id_key(each), "handle": secrets.token_hex(12), **columns}
         for each, columns in wanted.items()
     ]
+    if before_insert:
+        before_insert()
     return set(insert_missing(conn, Recipient, values, Recipient.id))
 
 
