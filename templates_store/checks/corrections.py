@@ -9,7 +9,7 @@ from templates_store.checks.reads import rewritten, written_fields
 from templates_store.checks.uses import ITEM, uses_in
 from templates_store.documents.document import Document
 from templates_store.engine.required_fields import Path
-from templates_store.engine.tags import RAW_OR_TAG
+from templates_store.engine.tags import with_tags_changed
 
 
 def corrected(document: Document, misses: Iterable[NearMiss]) -> Document:
@@ -45,7 +45,7 @@ def _replaced(source: str, written: str, replacement: str) -> str:
             tag[0] if tag[1] is not None else chain.sub(lambda each: replacement if each["chain"] else each[0], tag[0])
         )
 
-    return RAW_OR_TAG.sub(in_tag, source)
+    return with_tags_changed(source, in_tag)
 
 
 def _rename(sample: Json | list[Json], path: Path, name: str) -> None:

@@ -16,7 +16,7 @@ from templates_store.checks.uses import Use, uses_in
 from templates_store.documents.document import Document
 from templates_store.documents.shared import BUILT_INS, Shared
 from templates_store.engine.required_fields import Path
-from templates_store.engine.tags import RAW_OR_TAG
+from templates_store.engine.tags import with_tags_changed
 
 MOST = 200
 _SHARED = ("layout ", "block ")
@@ -167,5 +167,5 @@ def braced_names(document: Document, carried: FieldTree) -> Iterator[Problem]:
 
 def braced_in(source: str) -> Iterator[re.Match[str]]:
     # Blanks keep the positions.
-    outside_tags = RAW_OR_TAG.sub(lambda tag: "\0" * len(tag[0]), source)
+    outside_tags = with_tags_changed(source, lambda tag: "\0" * len(tag[0]))
     return (found for found in _BRACED.finditer(outside_tags) if found["name"])

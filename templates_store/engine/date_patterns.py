@@ -9,10 +9,10 @@ import re
 from functools import lru_cache
 
 NAMED_FORMATS = ("short", "medium", "long", "full", "usual")
-_TEXT_OR_WORD = re.compile(r"'[^']*'|\[([^\]]*)\]|(?i:am/pm)|[A-Za-zÀ-ž]+")
+_TEXT_OR_WORD = re.compile(r"'[^']*'|\[([^\[\]]*)\]|(?i:am/pm)|[A-Za-zÀ-ž]+")
 _QUOTED_OR_FIELD = re.compile(r"'[^']*'|([A-Za-z])\1*")
 # Letters that are fields also where they touch other letters, as in `yyyyMMddTHHmmZ`. Any other must be doubled.
-_JOINED_FIELDS = re.compile(r"(?:[yYMdDHhmsSTaAZzXx]|([A-Za-z])\1+)+|[A-Za-z]")
+_JOINED_FIELDS = re.compile(r"(?>([A-Za-z])\1+|[yYMdDHhmsSTaAZzXx])+|[A-Za-z]")
 _WORDS = {"Do": "d", "tt": "a", "am/pm": "a", "AM/PM": "a"}
 _ALWAYS = {"D": "d", "DD": "dd", "ddd": "EEE", "dddd": "EEEE", "A": "a", "mmm": "MMM", "mmmm": "MMMM"}
 _HOURS = ("H", "h", "K", "k")
@@ -37,9 +37,10 @@ def as_meant(pattern: str) -> str:
     if pattern and not fields:
         raise ValueError(pattern)
     letters, meant = ["", *(found[1] for found in fields), ""], {}
+    used = set(letters)
     for n, found in enumerate(fields):
         is_joined = n > 0 and " " not in pattern[fields[n - 1].end() : found.start()]
-        meant[found.start()] = _field(found[0], letters[n], letters[n + 2], is_joined, {*letters})
+        meant[found.start()] = _field(found[0], letters[n], letters[n + 2], is_joined, used)
     return _QUOTED_OR_FIELD.sub(lambda found: meant.get(found.start(), found[0]), pattern)
 
 
@@ -62,7 +63,8 @@ def _with_words_quoted(found: re.Match[str]) -> str:
     word = found[0]
     if word.lower() in ("am", "pm"):
         # After a time it is the half of the day. Elsewhere it is a word, as in German.
-        return "a" if re.search(r"(?:mm|ss|h) ?$", found.string[: found.start()]) else _quoted(word)
+        before = found.string[max(found.start() - 4, 0) : found.start()]
+        return "a" if re.search(r"(?:mm|ss|h) ?$", before) else _quoted(word)
     return _WORDS.get(word) or (word if word[0] == "'" or _JOINED_FIELDS.fullmatch(word) else _quoted(word))
 
 

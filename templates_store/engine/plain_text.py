@@ -39,7 +39,7 @@ _AT_RULE = re.compile(r"@[^{};@]*+(?:;|\{(?>[^{}]|\{[^{}]*+\})*+\})")
 _MAY_HIDE = re.compile(r"display\s*:\s*none|hidden|(?:max-height|opacity)\s*:\s*0", re.IGNORECASE)
 # lxml reads these characters, but refuses to be given them.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_ZERO = re.compile(r"(?:0+\.?0*|\.0+)(?:[a-z]*|%)")
+_ZERO = re.compile(r"(?:0++\.?0*|\.0+)(?:[a-z]*|%)")
 # Raised text that reads well on the line: marks such as ® and *, and the endings of 1st, 2e, 3º or Mme.
 _NEEDS_NO_CARET = re.compile(r"\W*|[^\W\d]{2,}|[aeoªº]|\[\w+\]")
 _SAME_LINK = re.compile(r"(?<!\S)(\S+) \((?:mailto:|tel:)?\1\)")

@@ -17,7 +17,7 @@ _COMMENT_OR_START_TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""([^\s=/>"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|((?>[^\s/>]|/(?!$))*+)))?""")
 _DECLARATION = re.compile(r"""(?>[^;"'(]|"[^"]*+"|'[^']*+'|\([^()]*+\)|["'(])++""")
-IMPORTANT = re.compile(r"\s*!\s*important\b", re.IGNORECASE)
+IMPORTANT = re.compile(r"(?<!\s)\s*+!\s*+important\b", re.IGNORECASE)
 _MARK = "data-zvonek-tag"
 _TABLE_PARTS = ("table", "tr", "td", "th", "thead", "tbody", "tfoot", "caption", "col", "colgroup")
 # Outlook reads these attributes, and ignores the properties.
@@ -88,9 +88,13 @@ def _edit_matching(html: str, css: str, changes: Callable[[str, Attributes, str]
 
 
 def _styles_by_position(html: str, css: str) -> dict[int, str]:
-    marked = _COMMENT_OR_START_TAG.sub(
-        lambda found: f'<{found[1]} {_MARK}="{found.start()}" {found[2]}>' if found[1] else found[0], html
-    )
+    def with_mark(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        # From each `<!--` or `&{` in an attribute, lxml's writer searches the rest of the value for its end.
+        return f'<{found[1]} {_MARK}="{found.start()}" {found[2].replace("<!--", "").replace("&{", "")}>'
+
+    marked = _COMMENT_OR_START_TAG.sub(with_mark, html)
     # lxml limits how deep tags nest, which the inliner's own parser does not.
     page = document_fromstring(f"<!doctype html><html>{marked}")
     for element in page.iterfind(".//*[@style]"):

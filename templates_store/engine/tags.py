@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from templates_store.base.errors import BrokenTemplate, Problem
@@ -16,8 +16,11 @@ TAG = re.compile(
     rf"\{{\{{(?>{_STRING}|{_MAPPING}|[^'\"])*?\}}\}}|\{{%(?:{_STRING}|[^'\"])*?%\}}|\{{#.*?#\}}",
     re.DOTALL,
 )
-RAW_OR_TAG = re.compile(rf"\{{%[-+]?\s*raw\s*[-+]?%\}}(.*?)\{{%[-+]?\s*endraw\s*[-+]?%\}}|{TAG.pattern}", re.DOTALL)
-PRINTED = re.compile(r"(\{\{[-+]?\s*)(.*?)(\s*-?\}\})", re.DOTALL)
+# A `raw` that is never closed runs to the end, or each one after it would search for its end again.
+RAW_OR_TAG = re.compile(
+    rf"\{{%[-+]?\s*raw\s*[-+]?%\}}(.*?)(?:\{{%[-+]?\s*endraw\s*[-+]?%\}}|\Z)|{TAG.pattern}", re.DOTALL
+)
+PRINTED = re.compile(r"(\{\{[-+]?\s*+)(.*?)((?<!\s)\s*+-?\}\})", re.DOTALL)
 _OPENER = re.compile(r"^\{[{%#][-+]?")
 _STYLE_OR_OPENER = re.compile(r"<(/?)(?:mj-)?style\b|\{[{%#]", re.IGNORECASE)
 # An id selector, with no `#}` that could be meant to end it before the next `{#` or the end of the style sheet.
@@ -47,6 +50,16 @@ def with_css_kept(source: str) -> str:
     for found in _tags_and_id_rules(source) if "{#" in source else ():
         if found[0] == "{#":
             pieces += [source[done : found.start()], "{{ '{' }}#"]
+            done = found.end()
+    return "".join([*pieces, source[done:]])
+
+
+def with_tags_changed(source: str, change: Callable[[re.Match[str]], str]) -> str:
+    """Replaces each tag and `raw` block. If the source does not parse, all from an unclosed tag on stays as it is."""
+    pieces, done = [], 0
+    for found in _tags_and_id_rules(source):
+        if found[0] != "{#":
+            pieces += [source[done : found.start()], change(found)]
             done = found.end()
     return "".join([*pieces, source[done:]])
 
@@ -92,12 +105,7 @@ class HiddenTags:
             self.origins.append(TagOrigin(line, field))
             return f"{self._prefix}{len(self.tags) - 1}z"
 
-        pieces, done = [], 0
-        for found in _tags_and_id_rules(source):
-            if found[0] != "{#":
-                pieces += [source[done : found.start()], hidden(found)]
-                done = found.end()
-        return "".join([*pieces, source[done:]])
+        return with_tags_changed(source, hidden)
 
     def numbers_in(self, text: str) -> list[int]:
         return [int(number) for number in self.token.findall(text)]

@@ -38,7 +38,7 @@ CACHED_BRANDS = 500
 ONE_LINE = ("subject", "preheader", "title", "url")
 # Browsers skip control characters inside a scheme.
 _SCRIPT = "|".join(r"[\x00-\x20]*".join(scheme) for scheme in ("javascript:", "vbscript:", "data:text"))
-_SCRIPT_LINK = re.compile(rf"""=(\s*["']?)[\x00-\x20]*(?:{_SCRIPT})""", re.IGNORECASE)
+_SCRIPT_LINK = re.compile(rf"""=(\s*+["']?)[\x00-\x20]*+(?:{_SCRIPT})""", re.IGNORECASE)
 _LOWER_CASE, _BLANKS = bytes(range(256)).lower(), bytes(range(0x21))
 
 

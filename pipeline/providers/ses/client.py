@@ -16,7 +16,7 @@ from templates_store.base.orm import Json
 
 _SWITCH = {True: "ENABLED", False: "DISABLED"}
 _IDENTITY = re.compile(r"identity/([^\s'`\"]+)")
-_ADDRESS = re.compile(r"[^\s<>,]+@[\w.-]*\w")
+_ADDRESS = re.compile(r"(?<![^\s<>,])[^\s<>,]+@[\w.-]*\w")
 
 
 class Ses(Provider):

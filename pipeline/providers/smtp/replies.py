@@ -23,7 +23,7 @@ Step = Literal["MAIL", "RCPT", "DATA"]
 # The relay wants a log-in or TLS first.
 _LOG_IN_CODES = (530, 534, 535, 538)
 _CLOSING_CODE = 421
-_ADDRESS = re.compile(r"[^\s<>]*@[^\s<>]*")
+_ADDRESS = re.compile(r"(?<![^\s<>])[^\s<>]*@[^\s<>]*")
 _ABOUT_US = re.compile(
     r"relay(ing)? (access )?(is )?(denied|not (permitted|allowed)|prohibited)"
     r"|(unable|not (permitted|allowed)) to relay|(do|will) not relay"

@@ -2,19 +2,19 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from html import escape
 
 from templates_store.base.orm import Json
 from templates_store.documents.content import ChannelContent, Email, Sms
 from templates_store.documents.plurals import plural_examples
-from templates_store.engine.tags import TAG
+from templates_store.engine.tags import HiddenTags
 from templates_store.rendering.digests.words import DigestWords
 
 # The built-in digest cuts an SMS or a push to length, which a template cannot.
 LISTED_BRIEFLY = 3
 _STRING_OR_DATA = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<![\w.])(data)\b(?!\s*=[^=])""")
-_BODY = re.compile(r"(.*?<(?:mj-)?body\b[^<>]*>)(.*)(</(?:mj-)?body>.*)", re.DOTALL | re.IGNORECASE)
+_BODY = re.compile(r"((?>.*?<(?:mj-)?body\b[^<>]*>))(.*)(</(?:mj-)?body>.*)", re.DOTALL | re.IGNORECASE)
 _MJML_TEXT = "<mj-section><mj-column><mj-text>{}</mj-text></mj-column></mj-section>"
 
 
@@ -70,11 +70,20 @@ def _counted(number: str, phrase: Callable[[int], str], locale: str) -> str:
 
 def _for_item(source: str, item: str) -> str:
     """Makes the tags read the loop's event in place of the message's own."""
-    return TAG.sub(
-        lambda tag: _STRING_OR_DATA.sub(lambda found: f"{item}.data" if found[1] else found[0], tag[0]), source
+    return "".join(
+        text + _STRING_OR_DATA.sub(lambda found: f"{item}.data" if found[1] else found[0], tag)
+        for text, tag in _texts_and_tags(source)
     )
 
 
 def _outside_tags(source: str, change: Callable[[str], str]) -> str:
-    tags = [*(tag[0] for tag in TAG.finditer(source)), ""]
-    return "".join(change(text) + tag for text, tag in zip(TAG.split(source), tags, strict=True))
+    return "".join(change(text) + tag for text, tag in _texts_and_tags(source))
+
+
+def _texts_and_tags(source: str) -> Iterator[tuple[str, str]]:
+    """Each text with the tag that follows it. A draft may not parse: from a tag that is never closed, all is text."""
+    hidden, done = HiddenTags(source), 0
+    for start, tag in zip(hidden.starts, hidden.tags, strict=True):
+        yield source[done:start], tag
+        done = start + len(tag)
+    yield source[done:], ""
