@@ -1,61 +1,109 @@
-"""The people, templates and calls of a chaos run. Every text holds its event's number, as `[7]`."""
+"""The people and templates of a run.
+
+Every text holds a mark such as `[7 tips a p12]`: the call's number, the template, its side of an experiment, and the
+recipient for whom it was rendered.
+"""
+
+import re
 
 from tests.caller import email
 
-MARK = "[{{ data.n }}]"
-NOTICE = {"title": MARK, "body": "News"}
-DIGEST = {"subject": "Digest", "body": "{% for e in digest.events %}[{{ e.data.n }}]{% endfor %}"}
-TEMPLATES = {
-    "everywhere": {"content": {"en": email(MARK) | {"inapp": NOTICE, "push": NOTICE, "sms": {"body": MARK}}}},
-    "plain": {"content": {"en": email(MARK) | {"inapp": NOTICE}}, "priority": "bulk"},
-    "digested": {
-        "content": {"en": email(MARK, digest=DIGEST)},
-        "channels": [{"channel": "email", "digest": {"window": "3s", "max_window": "6s"}}],
-    },
-    "code": {"content": {"en": email(MARK)}, "priority": "critical"},
+MARK = re.compile(r"\[(\d+) (\w+) ([ab]) (\w+)\]")
+GOAL = "subscribed"
+CAPS = {"caps": {"email": [{"count": 2, "per": "3s"}]}}
+THREAD_SIZE = 10
+CHANNELS = {
+    "everywhere": ("email", "inapp", "push", "sms", "chat"),
+    "plain": ("email", "inapp"),
+    "digested": ("email",),
+    "code": ("email",),
+    "trial": ("email", "inapp", "sms"),
+    "tips": ("email",),
+    "offer": ("email",),
+    "welcome": ("email",),
+    "invoice": ("email",),
+    "news": ("email",),
 }
-CAPS = {"caps": {"email": [{"count": 2, "per": "5s"}]}}
-AUDIENCE = 25
-# So many people that no digest has more members than it lists.
-MESSAGES_PER_PERSON = 20
+FOLLOW_UPS = {"welcome": {"tips": 1, "offer": 3}, "invoice": {"tips": 2}}
+"""The seconds after which each follows."""
+DIGEST = {"window": "2s", "max_window": "4s"}
+RULES = {
+    "plain": {"priority": "bulk"},
+    "news": {"priority": "bulk"},
+    "code": {"priority": "critical"},
+    "digested": {"channels": [{"channel": "email", "digest": DIGEST}]},
+    "welcome": {"goal": GOAL},
+}
 
 
-def channels_of(template):
-    return list(TEMPLATES[template]["content"]["en"])
+def steps_of(template):
+    """The templates that a call sends, each with its delay."""
+    return {template: 0, **FOLLOW_UPS.get(template, {})}
 
 
-def person(number):
-    return {"id": f"p{number}", "email": f"p{number}@example.com", "phone": f"+1202{2000000 + number}"}
+def person_of(recipient):
+    """The guest `g10` is the same person as `p10`, and may be merged into them."""
+    return f"p{recipient[1:]}"
 
 
-def is_barred(recipient_id):
-    """Suppressed or opted out of e-mail before the first call."""
-    return int(recipient_id[1:]) % 20 < 2
+def can_reach(recipient, channel):
+    every = {"push": 4, "chat": 3}.get(channel)
+    return not every or (recipient[0] == "p" and int(recipient[1:]) % every == 0)
 
 
-def has_device(recipient_id):
-    return int(recipient_id[1:]) % 4 == 0
+def address_of(recipient):
+    return f"{recipient}@example.com"
 
 
-def prepare(site, fcm, people):
-    for key, document in TEMPLATES.items():
-        site.template(key=key, sample={"n": 1}, **document)
+def phone_of(recipient):
+    return f"+1202{2 if recipient[0] == 'p' else 3}{int(recipient[1:]):06}"
+
+
+def owner_of_phone(phone):
+    return f"{'p' if phone[5] == '2' else 'g'}{int(phone[6:])}"
+
+
+class Crowd:
+    def __init__(self, size, readers):
+        self.people = [f"p{number}" for number in range(size - size % THREAD_SIZE)]
+        self.guests = [f"g{number}" for number in range(0, len(self.people), 5)]
+        self.topics = {"readers": self.people[:readers] + self.guests[: readers // 5]}
+        for at in range(0, len(self.people), THREAD_SIZE):
+            self.topics[self.thread_of(f"p{at}")] = [*self.people[at : at + THREAD_SIZE], f"g{at}", f"g{at + 5}"]
+
+    @staticmethod
+    def thread_of(recipient):
+        return f"thread-{int(recipient[1:]) // THREAD_SIZE}"
+
+
+def _document(key, side):
+    mark = f"[{{{{ data.n }}}} {key} {side} {{{{ recipient.id }}}}]"
+    notice, content = {"title": mark, "body": "News"}, email(mark)
+    if key == "digested":
+        listing = "{% for e in digest.events %}" + mark.replace("data.n", "e.data.n") + "{% endfor %}"
+        content = email(mark, digest={"subject": "Digest", "body": listing})
+    content |= {"inapp": notice, "push": notice, "sms": {"body": mark}, "chat": {"body": mark}}
+    return {
+        "content": {"en": {channel: content[channel] for channel in CHANNELS[key]}},
+        "sample": {"n": 1},
+        "follow_ups": [{"template": step, "after": f"{after}s"} for step, after in FOLLOW_UPS.get(key, {}).items()],
+        **RULES.get(key, {}),
+    }
+
+
+def prepare(site, providers, crowd):
+    site.ok("PUT", "/webhooks/app", {"url": providers.receiver.url})
+    for key in CHANNELS:
+        site.template(key=key, **_document(key, "a"))
+    site.draft(key="trial", **_document("trial", "b"))
+    site.ok("POST", "/templates/trial/publish", {"share": 50})
     site.ok("PATCH", "/policy", CAPS)
-    site.ok("POST", "/topics/all/members", {"recipients": [person(number) for number in range(people)]})
-    for number in range(people):
-        name = f"p{number}"
-        if is_barred(name) and number % 2:
-            site.ok("PUT", f"/suppressions/{name}@example.com", {"reason": "manual"})
-        elif is_barred(name):
-            site.ok("PATCH", f"/recipients/{name}/preferences", {"choices": {"*": {"email": False}}})
-        if has_device(name):
-            site.ok("POST", f"/recipients/{name}/devices", fcm.device(name))
-
-
-def calls(chance, people, messages):
-    number = 0
-    while messages > 0:
-        template = chance.choice(list(TEMPLATES))
-        to = [f"p{each}" for each in chance.sample(range(people), AUDIENCE)]
-        yield {"template": template, "to": to, "data": {"n": number}}
-        number, messages = number + 1, messages - AUDIENCE * len(channels_of(template))
+    for topic, members in crowd.topics.items():
+        profiles = [{"id": each, "email": address_of(each), "phone": phone_of(each)} for each in members]
+        for at in range(0, len(profiles), 10_000):
+            site.ok("POST", f"/topics/{topic}/members", {"recipients": profiles[at : at + 10_000]})
+    for person in crowd.people:
+        if can_reach(person, "push"):
+            site.ok("POST", f"/recipients/{person}/devices", providers.fcm.device(person))
+        if can_reach(person, "chat"):
+            site.ok("POST", f"/recipients/{person}/devices", providers.chat.hook(person, "mattermost"))
