@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 FRONTEND := dashboard/frontend
 
-.PHONY: demo install tools programs test lint frontend bundle bench chaos pins catalogues
+.PHONY: demo install tools programs test lint frontend bundle bench chaos soak pins catalogues
 
 demo: install
 	$(BIN)/zvonek demo --port $(PORT)
@@ -52,6 +52,9 @@ bench: tools
 
 chaos: tools
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+soak: tools
+	$(BIN)/python -m tests.chaos.soak $(ARGS)
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

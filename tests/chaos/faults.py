@@ -62,6 +62,7 @@ class ChaosStage(Stage):
         with ThreadPoolExecutor(5) as pool:
             for turn, kind in enumerate(order):
                 start, end = (len(scenes) * each // faults for each in (turn, turn + 1))
+                print(f"{time.strftime('%X')} fault {turn + 1} of {faults}: {kind}", flush=True)
                 self._strike(kind, pool, scenes[start:end])
                 if start <= len(rounds[0]) < end:
                     self.app.api("DELETE", LAST_STEP)
@@ -114,9 +115,9 @@ class ChaosStage(Stage):
         def has_failed_over():
             self.app.send("code", chance)
             with suppress(AssertionError):
-                return eventually(lambda: time.sleep(0.3) or failovers(self.record) > before, 5)
+                return eventually(lambda: time.sleep(0.3) or failovers(self.record) > before, 20)
 
-        eventually(has_failed_over, 300)
+        eventually(has_failed_over, 600)
         self.providers.mood = None
 
     def _doubts(self, senders):

@@ -49,9 +49,11 @@ class Providers:
             fake.close()
 
     def _at_sendgrid(self, mail):
-        down = refusal(self.mood) if isinstance(self.mood, int) else None
+        mood = self.mood
+        down = refusal(mood) if isinstance(mood, int) else None
         if mail.is_probe:
-            return down or (Reply(503) if self.mood else None)
+            # Down alone, it passes probes: with its circuit open from an earlier fault, it would get no mail to refuse.
+            return Reply(503) if mood and not down else None
         files = [(each["filename"], b64decode(each["content"])) for each in mail.payload.get("attachments", ())]
         return self._take_mail("sendgrid", mail, files, down)
 
