@@ -22,6 +22,7 @@ from pipeline.delivery.content import render_inputs
 from pipeline.delivery.digests import opening
 from pipeline.delivery.digests.closing import close_digests
 from pipeline.delivery.digests.shrinking import is_large, shrink, skip_some
+from pipeline.delivery.digests.unpacking import unpack_refused
 from pipeline.delivery.message_tracking import MessageTracking
 from pipeline.delivery.outcomes import attempted, not_sent
 from pipeline.delivery.pacing import Pacer, gate_of
@@ -158,6 +159,9 @@ class Admission:
         if not messages:
             return
         contexts = self._alone_with(load_contexts(self.conn, self.service, messages, self.channel_state.pauses))
+        judged = len(contexts)
+        contexts = unpack_refused(self.conn, self.service, contexts, self.now)
+        self.moved += judged - len(contexts)
         add_usage(self.conn, contexts, self.channel_state.caps, self.now)
         going, joining, changes, shrinking, skipping = [], [], [], [], []
         for context in contexts:

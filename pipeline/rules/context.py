@@ -75,7 +75,7 @@ class RuleContext:
     follows_held: bool = False
     """For a follow-up: the first event has sent them nothing yet, because a pause or the storm brake holds it."""
     is_duplicate: bool = False
-    """Its broadcast has already gone to this address."""
+    """Its broadcast has already gone to this address, or a merge has left the person with two of it."""
     awaits_twin: bool = False
     """Another message of its broadcast to this address is being decided on just now."""
     pauses: frozenset[str] = frozenset()

@@ -1,10 +1,11 @@
-"""Finds the messages of a broadcast whose address already gets it through another recipient."""
+"""Finds the messages that somebody already gets under another id: in a broadcast, or after a merge."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
+from sqlalchemy.orm import aliased
 
 from pipeline.base import clock
 from pipeline.messages.changes import lock_free_messages
@@ -63,3 +64,19 @@ def add_duplicates(conn: Connection, contexts: Sequence[RuleContext]) -> None:
         passing = [context for context in group if decide(context, now, FOR_MEMBERS).action == "send"]
         for context in sorted(passing, key=lambda each: each.message.id)[1:]:
             context.awaits_twin = True
+
+
+def add_merged_duplicates(conn: Connection, contexts: Sequence[RuleContext]) -> None:
+    """Takes messages that a merge has moved beside a twin, and marks those whose twin goes or has gone.
+
+    The merge skips what waits. One that was in flight or in a closed digest just then can come back for a retry.
+    """
+    if not contexts:
+        return
+    twin, place = aliased(Message), ("event_id", "recipient_id", "channel", "device_id")
+    twins = select(twin.id).where(*(getattr(twin, name) == getattr(Message, name) for name in place))
+    is_covered = twins.where(twin.copy > Message.copy, twin.status.concat("").in_(("waiting", *ON_ITS_WAY))).exists()
+    ours = Message.id.in_([context.message.id for context in contexts])
+    covered = set(conn.scalars(select(Message.id).where(ours, is_covered)))
+    for context in contexts:
+        context.is_duplicate |= context.message.id in covered

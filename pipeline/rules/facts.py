@@ -20,7 +20,7 @@ from pipeline.recipients.profiles import find_recipients
 from pipeline.recipients.suppressions import suppressed
 from pipeline.rules.caps import Cap
 from pipeline.rules.context import RuleContext, Usage
-from pipeline.rules.duplicates import add_duplicates
+from pipeline.rules.duplicates import add_duplicates, add_merged_duplicates
 from pipeline.rules.timeline_facts import add_timeline_facts
 from pipeline.runtime.service import Service
 from templates_store.base.models import Template
@@ -128,6 +128,7 @@ def load_contexts(
     _add_preferences(conn, contexts)
     _add_reading(conn, [context for context in contexts if context.rule and context.rule.unless_read])
     add_timeline_facts(conn, contexts)
+    add_merged_duplicates(conn, [context for context in contexts if context.message.copy < 0])
     # A copy that staff asked for is meant to go again.
     add_duplicates(
         conn,
