@@ -18,7 +18,7 @@ from pipeline.models.status import ON_ITS_WAY
 from tests.chaos.providers import fingerprints
 from tests.chaos.record import Call, Refusal
 from tests.chaos.traffic import GOAL, address_of, person_of
-from tests.servers import eventually
+from tests.chaos.waiting import patiently
 
 AUDIENCE, BYSTANDERS, BATCH = 25, 5, 10
 TEMPLATES = ("everywhere", "plain", "digested", "code", "invoice", "trial", "welcome")
@@ -60,7 +60,7 @@ class App:
             assert all(item["error"]["code"] == "unavailable" for item in items if "error" in item), items
             return all("id" in item for item in items) and items
 
-        for item, (_, _, call) in zip(eventually(taken, 300), drafts, strict=True):
+        for item, (_, _, call) in zip(patiently(taken), drafts, strict=True):
             self.record.calls[item["id"]] = call._replace(answered=time.time(), in_batch=True)
 
     def refuse(self, kind, person, chance):
@@ -89,7 +89,7 @@ class App:
         def link():
             return self.providers.latest_unsubscribe_link() or self.send("code", chance, 1) or time.sleep(1)
 
-        (person, template, path), began = eventually(link, 300), time.time()
+        (person, template, path), began = patiently(link), time.time()
         self.insist(lambda: self.install.http("POST", path, "List-Unsubscribe=One-Click", FORM))
         self._note("unsubscribe", person, began, channel="email", template=template, reason="opted_out")
         self.send(template, chance, BYSTANDERS, [person])
@@ -135,7 +135,7 @@ class App:
             with suppress(*UNAVAILABLE), self.db.read() as conn:
                 return [frozenset((data["n"], *rest) for data, *rest in conn.execute(on_their_way))]
 
-        refusal = Refusal(kind, to, began, answered, *eventually(read, 300), **scope)
+        refusal = Refusal(kind, to, began, answered, *patiently(read), **scope)
         self.record.refusals.append(refusal)
         return refusal
 
@@ -169,4 +169,4 @@ class App:
                 assert reply.status_code < 300 or reply.status_code == 503, f"{reply.status_code} {reply.text}"
                 return reply if reply.status_code < 300 else None
 
-        return eventually(taken, 300)
+        return patiently(taken)

@@ -131,7 +131,7 @@ class ChaosStage(Stage):
     def kill_web(self):
         self._doubts(self.embedded)
         self.install.kill(self.web)
-        self.web = self.install.serve()
+        self.serve()
 
     def _freeze(self, process):
         self.install.signal(process, signal.SIGSTOP)

@@ -14,9 +14,10 @@ from tests.chaos import traffic
 from tests.chaos.app import App
 from tests.chaos.providers import Providers
 from tests.chaos.record import Record
+from tests.chaos.waiting import patiently
 from tests.e2e.install import Install
 from tests.feed import FeedReader
-from tests.servers import Postgres, Redis, eventually
+from tests.servers import Postgres, Redis
 from tests.site import Site, expected_rollups
 
 
@@ -43,7 +44,17 @@ class Stage:
         traffic.prepare(self.site, self.providers, crowd)
         self.install.key, self.app = self.site.key, App(self, crowd)
         self.workers = [] if self.embedded else [self.install.start("worker") for _ in range(2)]
-        self.web = self.install.serve()
+        self.serve()
+
+    def serve(self):
+        self.web = self.install.start("serve", "--port", self.install.port)
+
+        def is_healthy():
+            assert self.web.poll() is None, self.install.log
+            with suppress(OSError):
+                return self.install.http("GET", "/healthz").status_code == 200
+
+        patiently(is_healthy)
 
     def settle(self):
         pending = select(Event.id).where(Event.fanned_out_at.is_(None)).limit(1)
@@ -55,7 +66,7 @@ class Stage:
 
         # What never ends is the judge's to name.
         with suppress(AssertionError):
-            eventually(is_quiet, 900)
+            patiently(is_quiet)
 
     def finished_record(self):
         """Completes the record, once the webhook has caught up or has had its time."""
@@ -69,9 +80,9 @@ class Stage:
             record.feed += (late := self._feed.items())
             return not late
 
-        eventually(is_whole)
+        patiently(is_whole)
         with suppress(AssertionError):
-            eventually(lambda: len({each["id"] for each in list(record.posted)}) >= len(record.feed), 300)
+            patiently(lambda: len({each["id"] for each in list(record.posted)}) >= len(record.feed))
         return record
 
     def _rollups(self):
