@@ -26,6 +26,7 @@ def test_a_message_that_is_in_flight_at_a_merge_is_not_retried_beside_its_twin(s
         if mail.to == guest["email"]:
             merge(site, eva, guest)
             return refusal(503)
+        return None
 
     sendgrid.react = react
     event = site.post(site.template(), eva, guest)
