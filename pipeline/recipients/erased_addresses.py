@@ -8,7 +8,7 @@ import hmac
 import secrets
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, select, text, update
 
 from pipeline.base.addresses import address_hash
 from pipeline.models.privacy import ErasedAddress, ErasureKey
@@ -63,9 +63,10 @@ def hold_erasures(conn: Connection, keys: Collection[str]) -> None:
 def _lock(conn: Connection, keys: Collection[str], *, shared: bool) -> None:
     # SQLite has one writer at a time. On PostgreSQL addresses share 64 locks, since its lock table is small.
     if keys and conn.dialect.name == "postgresql":
-        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        take = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
         numbers = sorted({int(address_hash(key)[:2], 16) % 64 for key in keys})
-        conn.execute(select(*(take(_LOCK_CLASS, number) for number in numbers)))
+        in_order = f"SELECT {take}({_LOCK_CLASS}, number) FROM unnest(CAST(:numbers AS integer[])) AS number"
+        conn.execute(text(in_order), {"numbers": numbers})
 
 
 def _by_keyed_hash(conn: Connection, keys: Iterable[str]) -> dict[str, str]:

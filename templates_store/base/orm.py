@@ -142,8 +142,8 @@ def time_names(columns: Iterable[ColumnElement[Any]]) -> list[str]:
 
 def text_array(texts: Iterable[str]) -> str:
     """A PostgreSQL array literal, which is cheaper to pass than a list."""
-    quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in texts)
-    return "{" + ",".join(f'"{text}"' for text in quoted) + "}"
+    escaped = [text.replace("\\", "\\\\").replace('"', '\\"') for text in texts]
+    return '{"' + '","'.join(escaped) + '"}' if escaped else "{}"
 
 
 class _Texts(TypeDecorator[Iterable[str]]):
