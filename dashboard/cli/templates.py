@@ -111,7 +111,10 @@ def import_(folder: Path, url: str | None, key: str | None, **given: Any) -> Non
     lines += [f"{key} is archived here. Its events are refused until it is restored." for key in report.archived]
     click.echo("\n".join(lines) or ("Nothing would change." if options.dry_run else "Nothing has changed."))
     if report.conflicts:
-        raise click.ClickException("The import would stop at the conflicts above, and change nothing.")
+        raise click.ClickException(
+            "The import would stop at the conflicts above, and change nothing. To keep an edit, export it and commit "
+            f"that file. To drop it, add `--replace {report.conflicts[0].name}`."
+        )
 
 
 def _done(report: "ImportReport") -> Iterator[str]:
