@@ -21,6 +21,7 @@ from pipeline.runtime.service import Service
 from templates_store.base.orm import Json
 
 SEEDING, SEEDED = "demo-seeding", "demo-seeded"
+SENDER = "Demo shop <hello@example.com>"
 # So that a visitor sees an incident through in a minute.
 BRISK: Json = {"alert_interval": timedelta(seconds=3), "retry_delays": [timedelta(seconds=n) for n in (3, 10, 30, 60)]}
 
@@ -33,7 +34,7 @@ def demo_service(folder: Path, url: str) -> Service:
     if is_new and folder.exists() and any(folder.iterdir()):
         raise click.ClickException(f"{folder} holds something other than a demo. Choose another --folder.")
     place: Json = {"data_dir": folder, "public_url": url, "dns_resolver": "off", "inbox_origins": ["*"]}
-    service = Service(AllSettings.model_construct(**place, **BRISK, tracking="own"))
+    service = Service(AllSettings.model_construct(**place, **BRISK, tracking="own", email_from=SENDER))
     # No chat service reports a delivery, so the demo makes none up.
     service.providers = service.providers | {
         each: [SimulatedProvider()] for each in service.providers if each != "chat"
