@@ -11,7 +11,7 @@ from pipeline.runtime import upgrade_locks
 from pipeline.runtime.heartbeats import Heartbeat
 from pipeline.runtime.schema import WrongSchema, migrate, require_current
 from templates_store.base.errors import UserError
-from tests.releases.large.multiply import create_first_schema
+from tests.releases.large.multiply import create_schema
 from tests.site import Site
 
 
@@ -23,7 +23,7 @@ def assert_not_upgraded(site):
 @pytest.mark.both_databases
 def test_an_upgrade_runs_alone_says_its_steps_and_fails_whole(database, request, tmp_path, monkeypatch):
     url = request.getfixturevalue("postgres").create_database() if database == "postgresql" else None
-    create_first_schema(data_dir=tmp_path, database_url=url)
+    create_schema("0001", data_dir=tmp_path, database_url=url)
     site, other = (Site(data_dir=tmp_path, database_url=url) for _ in range(2))
     request.addfinalizer(site.service.close), request.addfinalizer(other.service.close)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
 
+import psycopg
 from sqlalchemy import inspect
 
 from pipeline.messages.rollups import Selection, totals
@@ -34,6 +35,8 @@ def run(bench):
     make_sqlite(folder, size, waiting_copies=size // 2000)
     url = bench.postgres.create_database()
     copy_to_postgresql(folder, url)
+    with psycopg.connect(url, autocommit=True) as conn:
+        conn.execute("VACUUM ANALYZE")
     for name, place in (("SQLite", {"data_dir": folder}), ("PostgreSQL", {"database_url": url})):
         sendgrid = bench.keep(FakeSendGrid())
         install = bench.keep(Install(bench.folder(), **place, **sendgrid.settings))

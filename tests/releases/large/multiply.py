@@ -20,15 +20,15 @@ NOT_MULTIPLIED = ("backlog_samples", "bookmarks", "callback_tallies", "circuits"
 HASHES = ("handle", "provider_id", "provider_key", "digest_key")
 
 
-def create_first_schema(**settings):
+def create_schema(revision, **settings):
     site = Site(**settings)
     with closing(site.service), site.db.write() as conn:
-        command.upgrade(alembic_config(conn), "0001")
+        command.upgrade(alembic_config(conn), revision)
 
 
 def make_sqlite(folder, messages, waiting_copies):
     """The finished messages cover 25 days, and the waiting work was left two hours ago."""
-    create_first_schema(data_dir=folder)
+    create_schema("0001", data_dir=folder)
     stopped, copies = datetime.now(UTC) - timedelta(hours=2), messages // MESSAGES_IN_A_COPY
     periods = {
         "past": (PAST, [stopped - HISTORY * (1 - number / copies) for number in range(copies)]),
@@ -85,21 +85,22 @@ def _copied(table, name, kind):
 
 
 def copy_to_postgresql(folder, url):
-    create_first_schema(database_url=url)
+    """Copies a database as it is, at its own schema."""
     with closing(sqlite3.connect(Path(folder, "zvonek.db"))) as source, psycopg.connect(url) as target:
+        create_schema(*source.execute("SELECT version_num FROM alembic_version").fetchone(), database_url=url)
         # Spares the checks of foreign keys, and so the tables need no order.
         target.execute("SET session_replication_role = replica")
         indexes = target.execute("SELECT indexname, indexdef FROM pg_indexes WHERE indexname ~ '^ix_'").fetchall()
         target.execute(f"DROP INDEX {', '.join(name for name, _ in indexes)}")
         tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'alembic_version'"
         for (table,) in target.execute(tables).fetchall():
-            with target.cursor().copy(f"COPY {table} FROM STDIN") as copy:
-                for row in source.execute(f"SELECT * FROM {table}"):
+            rows = source.execute(f"SELECT * FROM {table}")
+            columns = ", ".join(f'"{name}"' for name, *_ in rows.description)
+            with target.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+                for row in rows:
                     copy.write_row(row)
         for _, definition in indexes:
             target.execute(definition)
-        for table in ("audit_entries", "recipient_changes", "rollup_deltas"):
-            target.execute(f"SELECT setval('{table}_id_seq', max(id)) FROM {table}")
-        target.commit()
-        target.autocommit = True
-        target.execute("VACUUM ANALYZE")
+        serials = "SELECT table_name, column_name FROM information_schema.columns WHERE column_default ~ '^nextval'"
+        for table, name in target.execute(serials).fetchall():
+            target.execute(f"SELECT setval(pg_get_serial_sequence('{table}', '{name}'), max({name})) FROM {table}")
