@@ -96,8 +96,9 @@ def take_shortcuts():
     accounts.HASHER = PasswordHasher.from_parameters(CHEAPEST)
     Application.url_map_class = SharedMap
     Application.jinja_options = {"bytecode_cache": COMPILED_PAGES}
+    # Not by a listener on `Engine`, which would send every statement down SQLAlchemy's slower path.
     statements = _CompiledStatements()
-    event.listen(Engine, "engine_connect", lambda conn: conn.execution_options(compiled_cache=statements))
+    Engine._compiled_cache = property(lambda engine: statements, lambda engine, own: None)
 
 
 def resume_collecting_garbage():

@@ -23,7 +23,19 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Subquery, delete, func, insert, select, tuple_, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Insert,
+    Select,
+    Subquery,
+    delete,
+    func,
+    insert,
+    select,
+    tuple_,
+    union_all,
+)
 
 from pipeline.base.db import Database, batches
 from pipeline.models.messages import Message
@@ -178,10 +190,16 @@ def fold_domains(
     _add_up(conn, model, sums)
 
 
+_ADDING: dict[tuple[str, type[_Folded]], Insert] = {}
+"""By database and table. Building one of these takes longer than running it."""
+
+
 def _add_up(conn: Connection, model: type[_Folded], sums: Counter[Any]) -> None:
     names = [name for name in _NAMES if hasattr(model, name)]
-    new = upsert(conn, model)
-    adding = new.on_conflict_do_update(index_elements=names, set_={"count": model.count + new.excluded["count"]})
+    if (adding := _ADDING.get((conn.dialect.name, model))) is None:
+        new = upsert(conn, model)
+        adding = new.on_conflict_do_update(index_elements=names, set_={"count": model.count + new.excluded["count"]})
+        _ADDING[conn.dialect.name, model] = adding
     # Sorted, so that two workers compacting at once take their locks in the same order.
     for keys in batches(sorted(key for key, count in sums.items() if count)):
         conn.execute(adding, [dict(zip(names, key, strict=True), count=sums[key]) for key in keys])

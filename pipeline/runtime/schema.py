@@ -1,22 +1,24 @@
-"""Migrates the database, and refuses to run against the schema of another release."""
+"""Migrates the database, and refuses to run against the schema of another release.
+
+Alembic is slow to import, and so is loaded only when there is something to migrate.
+"""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
 from pipeline.base.db import UNAVAILABLE, Database
 from pipeline.runtime import upgrade_locks
 from pipeline.runtime.testing_mark import require_mode, save_mark
 from templates_store.base.errors import UserError
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 _HERE = Path(__file__).parents[1]
 # A wheel carries the migrations inside `pipeline`; a checkout keeps them at its root.
@@ -29,7 +31,9 @@ class WrongSchema(UserError):
     pass
 
 
-def alembic_config(conn: Connection | None = None) -> Config:
+def alembic_config(conn: Connection | None = None) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": conn})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
@@ -45,6 +49,8 @@ def migrate(db: Database, report: Report = log.info) -> None:
         if found:
             _upgrade(conn, found, report)
         else:
+            from alembic import command
+
             command.upgrade(alembic_config(conn), "head")
             if db.testing:
                 save_mark(conn, timedelta())
@@ -67,7 +73,10 @@ def require_current(db: Database) -> None:
 
 
 def _upgrade(conn: Connection, found: str, report: Report) -> None:
-    steps = list(_scripts().iterate_revisions("head", found))[::-1]
+    from alembic import command
+    from alembic.script import ScriptDirectory
+
+    steps = list(ScriptDirectory.from_config(alembic_config()).iterate_revisions("head", found))[::-1]
     lines = (f"Step {number} of {len(steps)}: {step.doc}" for number, step in enumerate(steps, 1))
     config = alembic_config(conn)
     config.attributes["after_step"] = lambda **_: report(next(lines, "Saving the upgrade."))
@@ -97,18 +106,20 @@ def _describe_indexes(conn: Connection) -> None:
     conn.exec_driver_sql("ANALYZE sqlite_master")
 
 
-@cache
-def _scripts() -> ScriptDirectory:
-    return ScriptDirectory.from_config(alembic_config())
+def known_revisions() -> list[str]:
+    """Oldest first. A migration's file is named after its revision."""
+    return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def _head() -> str | None:
-    return _scripts().get_current_head()
+def _head() -> str:
+    return known_revisions()[-1]
 
 
 def _revision(conn: Connection) -> str | None:
-    found = MigrationContext.configure(conn).get_current_revision()
-    if found and found not in {script.revision for script in _scripts().walk_revisions()}:
+    if not inspect(conn).has_table("alembic_version"):
+        return None
+    found: str | None = conn.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if found and found not in known_revisions():
         raise WrongSchema(f"The database is at schema {found}, made by a newer release than this one. Upgrade Zvonek.")
     return found
 

@@ -1,10 +1,11 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from migrations.draft import MODELS
-from pipeline.runtime.schema import WrongSchema, migrate, require_current
+from pipeline.runtime.schema import WrongSchema, alembic_config, known_revisions, migrate, require_current
 from templates_store.base.orm import Base
 
 
@@ -13,6 +14,11 @@ def test_the_migrations_build_exactly_the_models(site):
     assert {mapper.class_.__module__ for mapper in Base.registry.mappers} <= {each.__name__ for each in MODELS}
     with site.db.read() as conn:
         assert compare_metadata(MigrationContext.configure(conn), Base.metadata) == []
+
+
+def test_the_names_of_the_files_give_the_revisions_in_order():
+    newest_first = ScriptDirectory.from_config(alembic_config()).walk_revisions()
+    assert known_revisions() == [script.revision for script in newest_first][::-1]
 
 
 @pytest.mark.parametrize("start", [migrate, require_current])
