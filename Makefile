@@ -1,9 +1,11 @@
 PYTHON ?= python3
 PORT ?= 8000
+LENGTH ?= 3000
+SEED ?= 1
 BIN := .venv/bin
 FRONTEND := dashboard/frontend
 
-.PHONY: demo install tools programs test lint frontend bundle bench chaos soak pins catalogues
+.PHONY: demo install tools programs test lint frontend bundle bench chaos soak fuzz pins catalogues
 
 demo: install
 	$(BIN)/zvonek demo --port $(PORT)
@@ -55,6 +57,9 @@ chaos: tools
 
 soak: tools
 	$(BIN)/python -m tests.chaos.soak $(ARGS)
+
+fuzz: programs
+	FUZZ_LENGTH=$(LENGTH) FUZZ_SEED=$(SEED) $(BIN)/pytest --quiet --capture=no tests/fuzz/test_*.py tests/fuzz/growth.py $(ARGS)
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

@@ -92,7 +92,7 @@ def streams(person_of):
 def chart_days(site, size):
     start = datetime(2024, 1, 1, tzinfo=UTC)
     period = {"since": f"{start:%Y-%m-%dT%H:%M}", "until": f"{start + timedelta(days=size):%Y-%m-%dT%H:%M}"}
-    reply = site.staff("oncall").get("/admin/charts/", query_string=period, follow_redirects=True)
+    reply = site.staff("oncall").get("/admin/", query_string=period, follow_redirects=True)
     for words in html.fromstring(reply.text).xpath("//text()[contains(., 'may be at most')]"):
         raise Invalid(words.strip())
     assert reply.status_code == 200
