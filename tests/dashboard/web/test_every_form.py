@@ -9,9 +9,12 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 import pyotp
 from flask import request
 from lxml import html
+from sqlalchemy import select
 
 from dashboard.demo import add_demo_routes, history
 from dashboard.demo.seed import PASSWORD, seed
+from pipeline.models.recipients import Device
+from tests.pipeline.support.pages import person_url
 
 NO_REDIRECT = {
     # The editor's calls, in JSON.
@@ -190,6 +193,10 @@ def test_every_form_redirects_acts_once_and_takes_junk(open_site, monkeypatch):
     site.app.testing = False
     walk = Walk(site)
     walk.add("/admin/")
+    # Few people have a device, and the links that the walk happens to meet first may lead to none of them.
+    with site.db.read() as conn:
+        owner = conn.scalar(select(Device.recipient_id).order_by(Device.recipient_id))
+    walk.add(person_url(owner))
     walk.browse()
     for endpoint in LAST:
         if endpoint in walk.later:
