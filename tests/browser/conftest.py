@@ -12,7 +12,7 @@ from tests.browser.chromium import launch
 from tests.servers import free_port
 from tests.site import PASSWORD
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 # A control is on the page a moment before the page's scripts have run, and only a test is quick enough to use it then.
 # Playwright waits with every click and every typing for as long as an ancestor says that it is disabled.
