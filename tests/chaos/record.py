@@ -78,6 +78,8 @@ class Record:
 
     def copy_rows(self, db):
         """Earlier copies stay, so a run that calls this often enough can be judged after a purge."""
+        # An open digest that is left with one member is removed, and was never a message.
+        self.messages = {id: each for id, each in self.messages.items() if not each.digest_key}
         with db.read() as conn:
             self.parents |= dict(conn.execute(select(Event.id, Event.parent_id)).all())
             self.messages |= {each.id: each for each in conn.execute(select(Message))}

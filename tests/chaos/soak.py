@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from functools import partial
@@ -108,13 +109,16 @@ class SoakStage(Stage):
         return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
 
     def _sample(self, chance):
-        now, processes = time.time(), self._processes()
+        now, processes, held = time.time(), self._processes(), Counter()
         assert processes == self._first_processes, "the web process was restarted"
         for name, pid in processes.items():
             status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
             self.samples.add(name, "MB", now, int(status["VmRSS"].split()[0]) / 1024)
-            self.samples.add(name, "threads", now, int(status["Threads"]))
-            self.samples.add(name, "open files", now, len(_open_files(pid)))
+            # The webhook's threads and sockets move from one worker to the other.
+            group = "both workers" if name.startswith("worker") else name
+            held.update({(group, "threads"): int(status["Threads"]), (group, "open files"): len(_open_files(pid))})
+        for (group, unit), count in held.items():
+            self.samples.add(group, unit, now, count)
         with self.site.db.read() as conn:
             self.samples.add("database", "messages", now, conn.scalar(select(func.count()).select_from(Message)))
             if self.embedded:
