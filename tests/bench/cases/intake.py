@@ -58,5 +58,5 @@ def run(bench):
 
     mine, theirs = bench.medians(partial(rate, ours.port), partial(rate, bare.port))
     bench.report(
-        "POST /events", f"{mine:.0f}/s against {theirs:.0f}/s, {mine / theirs:.0%}", "50%", mine / theirs >= 0.5
+        "POST /events", f"{mine:.0f}/s against {theirs:.0f}/s, {mine / theirs:.0%}", "60%", mine / theirs >= 0.6
     )

@@ -15,7 +15,7 @@ def run(bench):
         ours = partial(fan_out_rate, site, sink, site.template(CONTENT), ruled_topic(site, size), size)
         rate, theirs = bench.medians(ours, partial(post_office_rate, bench, sink, size))
         figures = f"{rate:.0f}/s against {theirs:.0f}/s, {rate / theirs:.1f} times"
-        bench.report(f"{size:,} recipients", figures, "2", rate / theirs >= 2)
+        bench.report(f"{size:,} recipients", figures, "2.5", rate / theirs >= 2.5)
         for worker in workers:
             worker.terminate()
 

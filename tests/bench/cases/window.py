@@ -12,5 +12,5 @@ def run(bench):
         (worker,) = start_workers(bench, site)
         ours = partial(fan_out_rate, site, sink, site.template(CONTENT), seed_topic(site, size), size)
         rate, bare = bench.medians(ours, partial(bare_rate, sink, protocol, size))
-        bench.report(protocol, f"{rate:.0f}/s against {bare:.0f}/s, {rate / bare:.0%}", "85%", rate / bare >= 0.85)
+        bench.report(protocol, f"{rate:.0f}/s against {bare:.0f}/s, {rate / bare:.0%}", "90%", rate / bare >= 0.9)
         worker.terminate()
