@@ -20,7 +20,6 @@ SERVER_SETTINGS = {
     "enable_seqscan": "off",
 }
 PING_AFTER_IDLE_SECONDS = 5
-USES_OF_A_PLAN = 100
 
 # These are set by statements, because PgBouncer refuses the start-up parameter `options`, and the URL may have its own.
 # A value from the URL's `options` has the source "client", and is left as it is.
@@ -37,7 +36,6 @@ def make_engine(url: URL, **options: Any) -> Engine:
     engine = create_engine(url.set(drivername="postgresql+psycopg"), connect_args=defaults, **options)
     event.listen(engine, "connect", _configure_connection)
     event.listen(engine, "checkout", _replace_if_dropped)
-    event.listen(engine, "checkout", _renew_plans)
     return engine
 
 
@@ -79,23 +77,9 @@ def _replace_if_dropped(driver: Any, record: Any, proxy: Any) -> None:
     socket.register(driver.fileno(), select.POLLIN)
     if not socket.poll(0) and time.monotonic() - last_use < PING_AFTER_IDLE_SECONDS:
         return
-    _run_at_checkout(driver, "SELECT 1")
-
-
-def _renew_plans(driver: Any, record: Any, proxy: Any) -> None:
-    """PostgreSQL keeps a prepared statement's plan until the table is next analysed, which may take minutes.
-
-    A plan made while the table was nearly empty may read all of it, and a burst would then take quadratic time.
-    """
-    uses = record.info["uses"] = record.info.get("uses", 0) + 1
-    if uses % USES_OF_A_PLAN == 0 and not record.info["behind_pooler"]:
-        _run_at_checkout(driver, "DISCARD PLANS")
-
-
-def _run_at_checkout(driver: Any, statement: str) -> None:
     try:
         driver.autocommit = True
-        driver.execute(statement, prepare=False)
+        driver.execute("SELECT 1", prepare=False)
         driver.autocommit = False
     except driver.Error as error:
         # The pool answers this by opening a new connection for the same caller.

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, select
 
 from pipeline.authoring.experiments import watching
 from pipeline.base import clock
+from pipeline.base.table_statistics import analyse_outgrown
 from pipeline.messages import rollups
 from pipeline.models.tracking import RollupDelta
 from pipeline.runtime.service import Service
@@ -20,6 +21,8 @@ def update_counts(service: Service) -> None:
     with service.db.autocommit() as conn:
         has_deltas, has_experiments = conn.execute(_DUE, {"now": clock.now()}).one()
     if has_deltas:
+        # There are deltas whenever there is traffic, and only then do tables grow.
+        analyse_outgrown(service.db)
         rollups.compact(service.db)
     if has_experiments:
         watching.watch(service)

@@ -5,13 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
-from sqlalchemy import exc
+from sqlalchemy import exc, select
 
 from pipeline.base.db import mark_as_job
 from pipeline.base.fifo_lock import FifoLock
-from pipeline.base.postgresql import USES_OF_A_PLAN
+from pipeline.base.table_statistics import analyse_outgrown
+from pipeline.messages.changes import lock_messages
+from pipeline.models.messages import Message
 from pipeline.monitoring.health.doctor import examine
+from pipeline.worker.counting import update_counts
+from templates_store.base.orm import rows
+from tests.caller import someone
 from tests.servers import eventually
+from tests.work_done import add_copies, rows_read
 
 on_postgresql = pytest.mark.parametrize("database", ["postgresql"])
 
@@ -79,17 +85,19 @@ def test_doctor_sums_the_connections(open_site, storage, redis):
 
 
 @on_postgresql
-def test_a_plan_made_for_an_empty_table_does_not_last(site):
-    def plans_made():
-        with site.db.autocommit() as conn:
-            driver = conn.connection.driver_connection
-            return driver.execute("SELECT planned()", prepare=True).fetchone()[0]
+def test_a_new_installation_finds_messages_by_their_key_without_waiting_for_autovacuum(site):
+    def find():
+        with site.db.write() as conn:
+            assert lock_messages(conn, [message.id])
 
+    site.send(site.template(), someone())
     with site.db.write() as conn:
-        # The planner calls an immutable function itself, and keeps the answer in the plan.
-        conn.exec_driver_sql("CREATE SEQUENCE plans")
-        conn.exec_driver_sql(
-            "CREATE FUNCTION planned() RETURNS bigint IMMUTABLE "
-            "AS $$ BEGIN RETURN nextval('plans'); END $$ LANGUAGE plpgsql"
-        )
-    assert len({plans_made() for _ in range(2 * USES_OF_A_PLAN)}) == 3
+        conn.exec_driver_sql("ALTER TABLE messages SET (autovacuum_enabled = off)")
+        (message,) = rows(conn, select(Message))
+    for _ in range(10):
+        find()
+    add_copies(site, message, 2000)
+    update_counts(site.service)
+    with rows_read(site.db) as read:
+        find()
+    assert read.count < 10 and analyse_outgrown(site.db) == []
