@@ -165,6 +165,12 @@ class SendPool:
         return max(self.places - len(self.out) + min(slow, MOST_SLOW), 0)
 
     @property
+    def expected(self) -> int:
+        """How many attempts are out, not counting those that have turned out slow."""
+        since = clock.now() - SLOW
+        return sum(attempt.claimed_at > since for attempt in self.out)
+
+    @property
     def weight(self) -> int:
         return total_weight(attempt.context.message for attempt in self.out)
 

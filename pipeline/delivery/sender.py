@@ -33,7 +33,10 @@ POLL_SECONDS = 0.03
 # A commit costs as much as a dozen messages, so the first answer waits this long for a third of the window.
 LINGER_SECONDS = 0.008
 # With early claims (see `early_claim.py`), the window is refilled in this many groups.
-GROUPS = 4
+GROUPS = 3
+# With a provider that can answer this quickly, such as a relay close by, the processor is the limit and not the window.
+# A commit then waits up to the second time for all the answers, and fills the whole window.
+QUICK_SECONDS, QUICK_LINGER_SECONDS = 0.015, 0.05
 PAUSE_AFTER_ERROR = 0.5
 log = logging.getLogger(__name__)
 
@@ -53,7 +56,7 @@ class _Window:
         self._rotation = Rotation()
         self._trickle = Trickle()
         self._rate_wait: RateWait | None = None
-        self._may_go_ahead = False
+        self._may_go_ahead = self._is_quick = False
         self._failing_since: float | None = None
         self._asked_for_help = False
 
@@ -76,6 +79,8 @@ class _Window:
                 self._pool.collect()
             elif not (self._pool.out or claimed.found or self._rate_wait):
                 return
+            elif self._is_quick and claimed.attempts:
+                self._pool.collect(self._pool.expected, QUICK_LINGER_SECONDS)
             # Messages that were skipped or made to wait have left their places free.
             elif self._may_go_ahead or claimed.moved > len(claimed.attempts):
                 self._pool.collect()
@@ -138,6 +143,8 @@ class _Window:
     def _committed(self, claimed: Claim, room: int) -> Claim:
         self._pool.send(claimed.attempts)
         self._may_go_ahead = claimed.moved >= room and early_claim.is_worthwhile(self._pool.completed, self._service)
+        if answered := [done.seconds for done in self._pool.completed if done.result]:
+            self._is_quick = min(answered) < QUICK_SECONDS
         self._pool.completed, self._failing_since = [], None
         if not self._pool.free and not self._asked_for_help:
             self._asked_for_help = True
