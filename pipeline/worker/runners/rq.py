@@ -53,18 +53,23 @@ class Waker:
 
     def _run(self) -> None:
         while True:
-            job = self._requests.get()
-            self._pending.discard(job)
-            queue = self._queues[job] = self._queues.get(job) or _queue(self._redis, job)
+            jobs = [self._requests.get(), *(self._requests.get() for _ in range(self._requests.qsize()))]
+            self._pending.difference_update(jobs)
             try:
-                # One waiting job is enough: whoever takes it drains all that is due.
-                if not queue.count:
-                    queue.enqueue(drain_queue, job_timeout=-1, result_ttl=0, failure_ttl=3600, description=job)
+                enqueued = [self._enqueue(job) for job in jobs]
             except RedisError:
                 time.sleep(TICK_SECONDS)
             else:
-                # Under load, calls in this pause share one wake-up.
-                time.sleep(0.01)
+                # Calls in this pause share one wake-up. If the last is still waiting, the workers are busy anyway.
+                time.sleep(0.01 if any(enqueued) else 0.04)
+
+    def _enqueue(self, job: str) -> bool:
+        queue = self._queues[job] = self._queues.get(job) or _queue(self._redis, job)
+        # One waiting job is enough: whoever takes it drains all that is due.
+        if queue.count:
+            return False
+        queue.enqueue(drain_queue, job_timeout=-1, result_ttl=0, failure_ttl=3600, description=job)
+        return True
 
 
 def drain_queue() -> None:
