@@ -18,8 +18,8 @@ def any_released(conn: Connection, scopes: Collection[str]) -> bool:
     if "all" in scopes:
         return False
     events = sorted(scope.removeprefix("event:") for scope in scopes if scope.startswith("event:"))
-    for channel, template in _groups(conn, "paused"):
-        if f"channel:{channel}" not in scopes and f"template:{template}" not in scopes:
+    for channel, template in _groups(conn, "paused", scopes):
+        if f"template:{template}" not in scopes:
             group = select(Message.channel).where(HELD).filter_by(reason="paused", channel=channel)
             group = group.where(Message.template_key == template).order_by(Message.event_id).limit(1)
             if not events or any(conn.scalar(group.where(*gap)) for gap in _gaps(events)):
@@ -27,17 +27,18 @@ def any_released(conn: Connection, scopes: Collection[str]) -> bool:
     return False
 
 
-def _groups(conn: Connection, reason: str) -> Iterator[tuple[str, str]]:
+def _groups(conn: Connection, reason: str, scopes: Collection[str] = ()) -> Iterator[tuple[str, str]]:
+    """A channel that `scopes` pause is passed over in one seek, however many templates it holds."""
     ordered = select(*_GROUP).where(HELD, Message.reason == reason).order_by(*_GROUP).limit(1)
     found = conn.execute(ordered).first()
     while found:
         channel, template = found
-        yield channel, template
+        found = None
         # Two seeks, because SQLite reads on through the equal rows when it compares a pair.
-        found = (
-            conn.execute(ordered.where(Message.channel == channel, Message.template_key > template)).first()
-            or conn.execute(ordered.where(Message.channel > channel)).first()
-        )
+        if f"channel:{channel}" not in scopes:
+            yield channel, template
+            found = conn.execute(ordered.where(Message.channel == channel, Message.template_key > template)).first()
+        found = found or conn.execute(ordered.where(Message.channel > channel)).first()
 
 
 def _gaps(events: list[str]) -> Iterator[tuple[Condition, ...]]:

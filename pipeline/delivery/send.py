@@ -11,7 +11,7 @@ from threading import Condition, Thread
 
 from pipeline.base import clock
 from pipeline.base.addresses import wire_email
-from pipeline.base.db import UNAVAILABLE, storable
+from pipeline.base.db import UNAVAILABLE, mark_as_job, storable
 from pipeline.base.links import mask_links
 from pipeline.delivery.attachments import AttachmentCache, AttachmentGone, over_limit
 from pipeline.delivery.content import RenderInput
@@ -205,6 +205,8 @@ class SendPool:
             self._attempts.put(None)
 
     def _work(self) -> None:
+        # It reads attachments.
+        mark_as_job()
         while attempt := self._attempts.get():
             try:
                 done = send_attempt(attempt, self._attachments)

@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import closing
 from itertools import cycle
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection
 
@@ -39,6 +40,8 @@ GROUPS = 3
 QUICK_SECONDS, QUICK_LINGER_SECONDS = 0.015, 0.05
 PAUSE_AFTER_ERROR = 0.5
 log = logging.getLogger(__name__)
+# By channel. They outlast a job, which under a slow rate may end after one message, always that at the head.
+_rotations: WeakKeyDictionary[Service, dict[str, Rotation]] = WeakKeyDictionary()
 
 
 def send_due(channel: str, service: Service, stop: threading.Event) -> None:
@@ -53,7 +56,7 @@ class _Window:
         self._lease = service.settings.lease
         # They add up to the window, so that each group takes the places of one before it.
         self._groups = cycle(len(range(first, pool.places, GROUPS)) for first in range(min(GROUPS, pool.places)))
-        self._rotation = Rotation()
+        self._rotation = _rotations.setdefault(service, {}).setdefault(pool.channel, Rotation())
         self._trickle = Trickle()
         self._rate_wait: RateWait | None = None
         self._may_go_ahead = self._is_quick = False

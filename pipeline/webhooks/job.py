@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from sqlalchemy import or_, select, update
 
 from pipeline.base import clock
-from pipeline.base.db import UNAVAILABLE
+from pipeline.base.db import UNAVAILABLE, mark_as_job
 from pipeline.feed.positions import HAS_PENDING
 from pipeline.models.feed import FeedBounds, Webhook, WebhookRetry
 from pipeline.runtime.due_work import NOW, DueWork
@@ -37,7 +37,7 @@ def post_due(service: Service, stop: threading.Event) -> None:
     """Returns when no endpoint has due work or `stop` is set, and every request has its answer."""
     turns: dict[str, Future[None]] = {}
     leased_at = time.monotonic() - STEP_SECONDS
-    with ThreadPoolExecutor(MOST_ENDPOINTS, "webhooks") as pool:
+    with ThreadPoolExecutor(MOST_ENDPOINTS, "webhooks", mark_as_job) as pool:
         while True:
             turns = {key: turn for key, turn in turns.items() if not turn.done()}
             if not stop.is_set() and (keys := _due_keys(service) - turns.keys()):

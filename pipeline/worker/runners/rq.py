@@ -139,6 +139,9 @@ class RqRunner(Runner):
                 worker.serve()
             except (RedisError, StopRequested):
                 log.debug("Redis is away; polling the database for %s", job.name)
+            except Exception:
+                # Were this thread to end, the queue would stand still under a healthy heartbeat.
+                log.exception("RQ failed; polling the database for %s", job.name)
             if not self.stopping.wait(TICK_SECONDS) and self._is_due(job):
                 self.drain(job)
 

@@ -14,6 +14,7 @@ from pipeline.messages.changes import lock_messages
 from pipeline.models.messages import Message
 from pipeline.monitoring.health.doctor import examine
 from pipeline.worker.counting import update_counts
+from pipeline.worker.jobs import QUEUE_JOBS
 from templates_store.base.orm import rows
 from tests.caller import someone
 from tests.servers import eventually
@@ -46,6 +47,22 @@ def test_on_sqlite_a_job_writes_before_the_callers_that_wait(site):
         threads.submit(write, "job")
         eventually(lambda: site.db._writers.waiting == 1)
     assert order == ["job", *range(10)]
+
+
+@on_postgresql
+def test_attachments_and_webhooks_do_not_wait_behind_callers(open_site, sendgrid, receiver):
+    site = open_site(**sendgrid.settings, webhook_hosts=receiver.host)
+    site.ok("PUT", "/webhooks/shop", {"url": receiver.url})
+    site.post(site.template(), someone(), attachments=[{"name": "a", "content_type": "text/plain", "content": "QQ=="}])
+    site.db._callers = FifoLock(0, timeout=0)
+    # A job that is kept out would try for ever.
+    stop = threading.Event()
+    (patience := threading.Timer(30, stop.set)).start()
+    with ThreadPoolExecutor(1, initializer=mark_as_job) as worker:
+        for job in (each for each in QUEUE_JOBS if each.name in ("fan_out", "email", "webhooks")):
+            worker.submit(job.drain, site.service, stop).result()
+    patience.cancel()
+    assert len(sendgrid.mails) == 1 and receiver.accepted
 
 
 @on_postgresql

@@ -78,3 +78,15 @@ def test_under_a_rate_the_sender_writes_nothing_until_the_next_place(open_site, 
     finally:
         stop.set()
         sender.join()
+
+
+def test_the_turns_go_on_when_a_slow_rate_lets_each_job_send_only_one(open_site, sendgrid, clock):
+    site = open_site(**sendgrid.settings, sendgrid_rate="10/1h", send_window=2)
+    key = site.template()
+    site.post(key, *(someone() for _ in range(5)))
+    small = site.post(key, someone())
+    site.drain("fan_out")
+    for sent in range(2):
+        send_due("email", site.service, SimpleNamespace(is_set=lambda sent=sent: len(sendgrid.mails) > sent))
+        clock.shift(timedelta(minutes=7))
+    assert (len(sendgrid.mails), site.counts(small)) == (2, {"sent": 1})
