@@ -24,7 +24,7 @@ from pipeline.models.status import TAKEN, UNFINISHED
 from pipeline.recipients.segments import estimate
 from pipeline.recipients.topics import find_topic
 from pipeline.tracking.link_clicks import LinkClicks, clicks_by_link
-from pipeline.tracking.series import Tally, sum_of, with_complaint_base
+from pipeline.tracking.series import Tally, with_bases
 from templates_store.base.orm import rows
 
 Stage = Literal["scheduled", "sending", "paused", "cancelled", "finished"]
@@ -107,19 +107,18 @@ def report_of(conn: Connection, event: Event, confirming: Collection[str]) -> Br
     topic = None if event.fanned_out_at else find_topic(conn, event.topic_key or "")
     if topic and topic.condition is not None:
         to_come, is_exact = estimate(conn, [topic.condition], event.cursor)[0].fitting * len(channels), False
-    is_delivered = Message.status == "delivered"
     counts = {name: func.count(getattr(Message, column)) for name, column in FLAGS.items()} | {
         "taken": func.count(),
-        "delivered": func.count(case((is_delivered, 1))),
+        "delivered": func.count(case((Message.status == "delivered", 1))),
         "bounced": func.count(case((Message.status == "bounced", 1))),
-        "confirmable": func.count(case((is_delivered | Message.provider.in_(confirming), 1))),
     }
     route = Message.channel, Message.provider
     taken = select(*route, *counts.values()).where(Message.event_id == event.id, Message.status.in_(TAKEN))
-    marks = sum_of(
-        with_complaint_base(channel, Counter(dict(zip(counts, values, strict=True))))
-        for channel, _, *values in conn.execute(taken.group_by(*route))
-    )
+    parts = {
+        (event.id, channel, provider): Counter(dict(zip(counts, values, strict=True)))
+        for channel, provider, *values in conn.execute(taken.group_by(*route))
+    }
+    marks = with_bases(parts, confirming).get(event.id, Counter())
     links = clicks_by_link(conn, event.template_key, event.created_at, MessageFilter(event=event.id))
     return BroadcastReport(outcomes, to_come, marks, links, is_exact)
 

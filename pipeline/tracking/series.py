@@ -1,7 +1,7 @@
 """Sums the rollups for the charts: by step of time, by template and by mailbox domain."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,7 +17,7 @@ Tally = Counter[str]
 - `taken`: sent, delivered or bounced;
 - `unconfirmed`, and `unconfirmed:PROVIDER`: still `sent` at a provider that owes a receipt;
 - `unconfirmable`: `sent` at one that gives none;
-- `confirmable`: delivered, or taken by a provider that confirms;
+- `confirmable`: taken by a provider that confirms, or else delivered or bounced at one whose deliveries are reported;
 - `tracks_complaints`: e-mail taken by a provider from which a complaint would reach us.
 """
 COULD_REPORT = {
@@ -79,19 +79,29 @@ def _tallies(
         if count:
             for name in _counts_towards(measure, provider, confirming):
                 parts[place, channel, provider][name] += int(count)
-    found: dict[Any, Tally] = defaultdict(Counter)
-    for (place, channel, _), part in parts.items():
-        found[place].update(with_complaint_base(channel, part))
-    return dict(found)
+    return with_bases(parts, confirming)
 
 
-def with_complaint_base(channel: str, tally: Tally) -> Tally:
-    """Adds `tracks_complaints` to the tally of one provider on one channel.
+def with_bases(parts: Mapping[tuple[Any, str, str], Tally], confirming: Collection[str]) -> dict[Any, Tally]:
+    """Sums tallies by place, channel and provider into one for each place, with `confirmable` and `tracks_complaints`.
 
-    A relay reports nothing by itself. A receipt or a complaint about its mail shows that something reports for it.
+    A relay reports nothing by itself. A receipt or a complaint about its mail shows that something reports for it, and
+    so also in the other places: a day without a complaint belongs to the base as much as a day with one.
     """
-    is_heard = channel == "email" and (tally["confirmable"] or tally["complained"])
-    return tally + Counter(tracks_complaints=tally["taken"] if is_heard else 0)
+    routes: dict[tuple[str, str], Tally] = defaultdict(Counter)
+    for (_, channel, provider), part in parts.items():
+        routes[channel, provider].update(part)
+    found: dict[Any, Tally] = defaultdict(Counter)
+    for (place, channel, provider), part in parts.items():
+        route, bases = routes[channel, provider], Counter[str]()
+        if provider in confirming:
+            bases["confirmable"] = part["taken"]
+        elif route["delivered"]:
+            bases["confirmable"] = part["delivered"] + part["bounced"]
+        if channel == "email" and (provider in confirming or route["delivered"] or route["complained"]):
+            bases["tracks_complaints"] = part["taken"]
+        found[place].update(part + bases)
+    return dict(found)
 
 
 def _counts_towards(measure: str, provider: str, confirming: Collection[str]) -> set[str]:
@@ -99,8 +109,6 @@ def _counts_towards(measure: str, provider: str, confirming: Collection[str]) ->
     names = {measure, status, "taken"} if status in TAKEN else {measure, status}
     if status == "sent":
         names |= {"unconfirmed", f"unconfirmed:{provider}"} if provider in confirming else {"unconfirmable"}
-    if status == "delivered" or (status in TAKEN and provider in confirming):
-        names.add("confirmable")
     return names
 
 

@@ -43,7 +43,7 @@ def _facts(confirming: Collection[str]) -> dict[str, ColumnElement[bool]]:
         "addressed": and_(or_(is_taken, is_refused), ~is_in_app),
         "mailed": and_(is_taken, Message.channel == "email"),
         "in_app": and_(is_taken, is_in_app),
-        "confirmable": or_(is_delivered, and_(is_taken, Message.provider.in_(confirming))),
+        "confirmable": or_(is_delivered, Message.status == "bounced", and_(is_taken, Message.provider.in_(confirming))),
         "tracks_opens": and_(is_taken, Message.tracks_opens.is_not(None)),
         "tracks_clicks": and_(is_taken, Message.tracks_clicks.is_not(None)),
         "delivered": is_delivered,

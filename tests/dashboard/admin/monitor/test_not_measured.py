@@ -1,6 +1,7 @@
 """Screens say "not measured" where nothing could have been reported, and give rates of what could."""
 
 import csv
+from collections import Counter
 from datetime import timedelta
 
 from lxml import html
@@ -11,6 +12,7 @@ from pipeline.base.tracking_urls import Click
 from pipeline.broadcasts.sending import BroadcastRequest, start
 from pipeline.intake.events import IdempotencyKey
 from pipeline.tracking.hits import Hit, record_hits
+from pipeline.tracking.series import rate_of, sum_of, with_bases
 from templates_store.rendering.written_links import written_links
 from tests.caller import email, someone
 from tests.dashboard.admin.monitor.test_charts import figures, lines
@@ -71,3 +73,19 @@ def test_unmeasured_mail_is_never_a_zero_and_does_not_thin_a_rate(open_site, smt
     site.ok("POST", "/receipts", {"items": [{"message": silent, "kind": "complained"}]})
     assert f"{MARKS['complained']} 1 25.0% of those sent" in words(admin.page(f"/admin/broadcasts/{after}"))
     assert 1 / 8 in figures(admin.page(f"/admin/?template={key}"))["Spam complaints"]["data"][0]["y"]
+
+    told = [{"message": reader, "kind": "delivered"}, {"message": scanner, "kind": "hard_bounce"}]
+    site.ok("POST", "/receipts", {"items": told})
+    assert "Delivered 1 50.0% of 2" in words(admin.page(f"/admin/broadcasts/{after}"))
+    assert "Delivered 1 50.0% of 2" in words(admin.page(f"/admin/?template={key}"))
+
+
+def test_a_relay_that_is_heard_of_counts_on_its_quiet_days_too():
+    def rates(*days):
+        parts = {(day, "email", "smtp"): Counter(taken=10, **counts) for day, counts in enumerate(days)}
+        total = sum_of(with_bases(parts, confirming=()).values())
+        return rate_of(total, "delivered"), rate_of(total, "complained")
+
+    assert rates({"bounced": 1}, {}) == (None, None)
+    assert rates({"complained": 1}, {}) == (None, 1 / 20)
+    assert rates({"delivered": 9}, {"bounced": 1}) == (0.9, 0)
