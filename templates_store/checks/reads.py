@@ -10,7 +10,7 @@ from templates_store.documents.content import DATA
 from templates_store.documents.document import Document
 from templates_store.documents.shared import Shared
 from templates_store.engine.required_fields import Path
-from templates_store.engine.tags import TAG
+from templates_store.engine.tags import tags_in
 from templates_store.rendering.compiling import sources_of
 
 MOST_NAMES = 2000
@@ -53,7 +53,7 @@ def where_read(path: Path, text: str, document: Document, shared: Shared) -> Pro
         for locale, text in block.content.items()
     )
     for locale, channel, field, source in (*written_fields(document), *layouts, *blocks):
-        if path[-1] in source and (tag := next((each for each in TAG.finditer(source) if reads.search(each[0])), None)):
+        if path[-1] in source and (tag := next((each for each in tags_in(source) if reads.search(each[0])), None)):
             return Problem(text, line_of(source, tag.start()), locale, channel, field)
     return Problem(text)
 

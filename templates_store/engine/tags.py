@@ -44,6 +44,11 @@ def _tags_and_id_rules(source: str) -> Iterator[re.Match[str]]:
             return
 
 
+def tags_in(source: str) -> Iterator[re.Match[str]]:
+    """Each tag outside `raw` blocks, up to the first that is never closed. Searching for `TAG` would be quadratic."""
+    return (found for found in _tags_and_id_rules(source) if found[0] != "{#" and found[1] is None)
+
+
 def with_css_kept(source: str) -> str:
     """The source as Jinja must be given it, so that it does not take `{#main{` in CSS for the start of a comment."""
     pieces, done = [], 0

@@ -7,7 +7,7 @@ from templates_store.documents.content import Email
 from templates_store.documents.document import Document
 from templates_store.documents.layouts import DEFAULT
 from templates_store.documents.shared import Shared
-from templates_store.engine.tags import TAG
+from templates_store.engine.tags import tags_in
 
 
 def unbranded(conn: Connection) -> dict[str, str]:
@@ -25,6 +25,6 @@ def unbranded(conn: Connection) -> dict[str, str]:
 
 def _own_look(email: Email, shared: Shared) -> str | None:
     layout = shared.layouts.get(email.layout or (DEFAULT if email.format == "rich" else ""))
-    if any("brand" in tag for source in (email.body, layout.source if layout else "") for tag in TAG.findall(source)):
+    if any("brand" in tag[0] for source in (email.body, layout.source if layout else "") for tag in tags_in(source)):
         return None
     return f"the layout “{layout.name}”" if layout else f"its own {email.format.upper()}"
