@@ -74,7 +74,8 @@ class BuiltInDigest:
         assert self.frame
         mute_urls = {self._variables_of(member)["mute_url"] for member in self.members}
         scale = Scale((self.variables["unsubscribe_url"], self.variables["preferences_url"], *mute_urls))
-        entries, heading = [self._entry(member, scale) for member in self.members], words.heading(self.count)
+        entries = [self._entry(member, scale) for member in self.members]
+        heading = words.heading(self.count, entries[0].subject)
         preheader = shortened(" · ".join(entry.subject for entry in entries), LONGEST_PREHEADER)
         events = [{"data": member.data, "created_at": member.created_at} for member in self.members]
         variables = self.variables | {"digest": digest_variable(events, self.count)}
@@ -122,11 +123,12 @@ class BuiltInDigest:
             return DigestEntry.of(_name(member), "", "", scale)
 
     def _notice(self, words: DigestWords) -> dict[str, str]:
-        heading, most = words.heading(self.count), CHANNEL_SPECS[self.channel].digest_length
+        most = CHANNEL_SPECS[self.channel].digest_length
         messages = [self._fields(member, most) for member in self.members]
         if self.channel == "sms":
-            lines = [each["body"] for each in messages]
-            return {"body": f"{heading}:\n{self._listed(lines, most - len(heading) - 2, words)}"}
+            start = "" if words.is_wordless else f"{words.heading(self.count)}:\n"
+            return {"body": start + self._listed([each["body"] for each in messages], most - len(start), words)}
+        heading = words.heading(self.count, messages[0].get("title") or messages[0]["body"])
         urls = {each.get("url", "") for each in messages}
         fields = {"title": heading} | ({"url": min(urls)} if len(urls) == 1 and min(urls) else {})
         lines = [": ".join(filter(None, (each.get("title"), each["body"]))) for each in messages]

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from templates_store.documents.locales import language_of
 from templates_store.documents.phrases import Forms, Phrase
 from templates_store.documents.recipient_words import DIGEST
-from templates_store.documents.wording import Wording, present_words
+from templates_store.documents.wording import LONGEST_IN_DIGEST, Wording, present_words
 
 # These languages have no catalogue, but the footer speaks them, and English reads badly in mail set from the right.
 # Each text suits any number.
@@ -21,27 +22,31 @@ def _lacking(name: str, word: Phrase) -> dict[str, Forms]:
 
 class DigestWords(NamedTuple):
     say: Wording
+    locale: str
+    is_wordless: bool
+    """Whether there are no words in the reader's language or in that of the messages. Signs then stand in for them."""
 
     @classmethod
     def for_reader(
         cls, wanted: str | None, content_locale: str, words: Mapping[str, Phrase] | None = None
     ) -> "DigestWords":
-        """In the reader's language, or else in that of the messages, or else in English."""
+        """In the reader's language, or else in that of the messages."""
         phrases = {
             name: word.model_copy(update={"texts": word.texts | _lacking(name, word)})
             for name, word in (words or present_words({}, DIGEST)).items()
         }
-        return cls(Wording.for_reader(phrases, wanted, content_locale))
+        say = Wording.for_reader(phrases, wanted, content_locale)
+        is_wordless = language_of(say.language) not in map(language_of, (wanted or content_locale, content_locale))
+        return cls(say, content_locale if is_wordless else say.language, is_wordless)
 
-    @property
-    def locale(self) -> str:
-        return self.say.language
-
-    def heading(self, count: int) -> str:
-        return self.say("digest_heading", count)
+    def heading(self, count: int, first: str = "") -> str:
+        """`first` is the first message's own heading, which serves where there are no words."""
+        if not (self.is_wordless and first.strip()):
+            return self.say("digest_heading", count)
+        return shortened(" ".join(first.split()), LONGEST_IN_DIGEST) + (f" (+{count - 1})" if count > 1 else "")
 
     def more(self, count: int) -> str:
-        return self.say("digest_more", count)
+        return f"+{count}" if self.is_wordless else self.say("digest_more", count)
 
 
 def shortened(text: str, most: int) -> str:

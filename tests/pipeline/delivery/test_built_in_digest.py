@@ -217,3 +217,19 @@ def test_group_by_follows_a_dotted_path(site, sendgrid, clock, group_by, shaped)
     groups = [shaped(1), shaped(1), shaped(2), shaped(2), {"post": "no object"}, {}]
     digest_of(site, clock, digesting(site, group_by=group_by), *({"n": n, **each} for n, each in enumerate(groups)))
     assert sorted(mail.html for mail in sendgrid.mails) == ["[0][1]", "[2][3]", "[4][5]"]
+
+
+def test_in_a_language_without_words_it_is_headed_by_its_first_message(site):
+    parts = {
+        "email": {"subject": "ご注文", "format": "rich", "body": "<p>発送しました</p>"},
+        "inapp": {"title": "ご注文", "body": "発送しました"},
+        "sms": {"body": "発送しました"},
+    }
+    key = site.draft(source_locale="ja", content={"ja": parts})
+    mail, notice, sms = (
+        site.ok("POST", f"/templates/{key}/preview", {"channel": channel, "locale": "ja", "digest_count": 23})
+        for channel in parts
+    )
+    assert mail["subject"] == notice["title"] == "ご注文 (+22)"
+    assert "\n+3\n" in mail["text"] and notice["body"].endswith("\n+3")
+    assert re.fullmatch(r"(発送しました\n)+\+\d+", sms["body"])
