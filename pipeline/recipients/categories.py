@@ -41,6 +41,8 @@ class Category:
     hidden: bool
     """Never while it has optional mail, which people must be able to turn off."""
     allows_digest: bool
+    sent_on: set[str]
+    """Every channel of its templates, the mandatory ones too."""
 
 
 class _Text(BaseModel):
@@ -83,6 +85,7 @@ def list_categories(conn: Connection, locale: str | None) -> list[Category]:
                 opt_in=key in flags.opt_in,
                 hidden=key in flags.hidden and not optional,
                 allows_digest=any(map(_may_be_digested, optional)),
+                sent_on={rule.channel for document in documents.values() for rule in document.rules},
             )
         )
     return sorted(categories, key=lambda category: category.mandatory)

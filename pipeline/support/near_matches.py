@@ -15,6 +15,7 @@ LENGTHS = range(5, 65)
 
 
 def near_matches(conn: Connection, query: str) -> list[Recipient]:
+    """At most one more than `SHOWN`."""
     sought = read_search(query)
     address = next(iter(sought.addresses), None)
     if len(typed := address or search_key(sought.text)) not in LENGTHS:
@@ -22,7 +23,7 @@ def near_matches(conn: Connection, query: str) -> list[Recipient]:
     spellings = _one_slip_from(typed, ascii_lowercase + (digits + ".-_" if address else " "))
     for column in [Recipient.email_key] if address else [Recipient.name_key, Recipient.surname_key]:
         near = select(Recipient).where(among(column, "keys"), column.is_not(None)).params(keys=spellings)
-        if found := rows(conn, near.order_by(column).limit(SHOWN)):
+        if found := rows(conn, near.order_by(column, Recipient.id).limit(SHOWN + 1)):
             return found
     return []
 

@@ -27,6 +27,11 @@ class Reach:
     """The categories that they have turned off here."""
 
     @property
+    def is_personal(self) -> bool:
+        """Whether it tells something about them even if nothing is sent on this channel."""
+        return bool(self.address or self.refused or self.obstacle == "opted_out")
+
+    @property
     def suppression(self) -> Suppression | None:
         """The strongest reason, which decides what support tells them."""
         return self.suppressions[0] if self.suppressions else None

@@ -33,10 +33,9 @@ from pipeline.recipients.segments import segments_of
 from pipeline.recipients.suppressions import active_suppressions
 from pipeline.runtime import audit
 from pipeline.runtime.audit_actions import Action
-from pipeline.support import answers, planned, search, stopping, timeline
+from pipeline.support import answers, near_matches, planned, search, stopping, timeline
 from pipeline.support.merging import merge_recipients, recipient_to_merge, refused_by_suppression, twins_of
 from pipeline.support.muting import muted_threads
-from pipeline.support.near_matches import near_matches
 from pipeline.support.reach import reach_by_channel
 from pipeline.support.reading import latest_in_inbox, topics_of
 from templates_store.base.errors import Conflict, Invalid, NotFound
@@ -59,16 +58,18 @@ class PeopleView(Screen):
             return self.render("admin/people/search.html", query="")
         with service().db.read() as conn:
             found, names = search.search(conn, query), template_names(conn)
-            near = [] if found.people or found.events or found.messages else near_matches(conn, query)
+            close = [] if found.people or found.events or found.messages else near_matches.near_matches(conn, query)
         if only := self._to_the_only_one(found):
             return only
+        near = close[: near_matches.SHOWN]
         named = [*(person for person, _ in found.people[: search.SHOWN]), *chain(*found.audiences.values()), *near]
         if named:
             with service().db.write() as conn:
                 for person in {each.id: each for each in named}.values():
                     audit.record(conn, actor(), Action.RECIPIENT_FOUND, person.id)
         context = {"names": names, "shown": search.SHOWN, "retention": service().settings.retention}
-        return self.render("admin/people/search.html", query=query, found=found, near=near, **context)
+        context |= {"near": near, "has_more_near": len(close) > len(near)}
+        return self.render("admin/people/search.html", query=query, found=found, **context)
 
     def _to_the_only_one(self, found: search.SearchResults) -> ResponseReturnValue | None:
         if len(found.people) + len(found.messages) + len(found.events) != 1 or found.refusals:
@@ -196,8 +197,11 @@ def _about(conn: Connection, person: Recipient) -> Json:
     categories, badge = list_categories(conn, None), find_badge(conn, person.handle)
     grid = preference_form.grid(preferences := preferences_in_force(conn, person), categories)
     muted = muted_threads(conn, person)
+    reach = reach_by_channel(conn, service(), person)
+    in_use = {channel for each in categories for channel in each.sent_on} or {"email"}
     return {
-        "reach": reach_by_channel(conn, service(), person),
+        "reach": reach,
+        "shown_channels": in_use | {channel for channel, each in reach.items() if each.is_personal},
         "names": template_names(conn),
         "categories": {each.key: each.name for each in categories},
         "preference_form": preference_form.PreferenceForm.for_grid(grid)(

@@ -119,6 +119,8 @@ def test_a_device_shows_by_its_label_and_can_be_removed(open_site):
     site.ok("PUT", "/recipients/eva", {})
     site.ok("POST", "/recipients/eva/devices", {"provider": "fcm", "token": "private-token-of-the-device"})
     support = site.staff("support")
+    assert "We can reach" not in support.page(person_url("eva")), "no template uses push or the inbox"
+    site.template({"push": {"title": "Hi", "body": "News"}})
     page = support.page(person_url("eva"))
     assert "We can reach their devices." in page and "private-token" not in page
     assert "No device of theirs" in support.fill(person_url("eva"), "devices/remove").text

@@ -107,5 +107,10 @@ def test_a_typing_mistake_suggests_the_person_without_opening_their_page(site):
     support = site.staff("support")
     for query in ("sarka@exmaple.com", "sarkaa@example.com", "sark@example.com", "Sarka Marie Cerma"):
         assert "Did you mean? Šárka Marie Černá" in words(look_for(support, query).text)
+    for number in range(6):
+        assert "More people" not in look_for(support, "Jan Novek").text
+        site.ok("PUT", f"/recipients/namesake{number}", {"name": "Jan Novák"})
+    many = words(look_for(support, "Jan Novek").text)
+    assert many.count("Jan Novák") == 5 and "More people are as close" in many
     assert "Did you mean" not in look_for(support, "sorko@example.com").text
     assert " in a search" in site.staff("admin").page("/admin/audit/")
