@@ -81,8 +81,8 @@ def submit() -> ResponseReturnValue:
     if not typed.validate():
         return _login_page(typed), 401
     email = parse_email(typed.email.data).key or ""
-    if not throttle.may_try(db, email, source):
-        return _login_page(typed, throttle.TOO_MANY), 429
+    if too_many := throttle.count_attempt(db, email, source):
+        return _login_page(typed, too_many), 429
     with db.read() as conn:
         staff = find_staff(conn, email)
     if not password_fits(staff, typed.password.data) or staff is None:
@@ -108,8 +108,8 @@ def code() -> ResponseReturnValue:
         return page()
     if not typed.validate():
         return page(), 401
-    if not throttle.may_try(db, staff.email, source):
-        typed.notice = throttle.TOO_MANY
+    if too_many := throttle.count_attempt(db, staff.email, source):
+        typed.notice = too_many
         return page(), 429
     with db.write() as conn:
         if recovery_codes.spend_code(conn, staff, typed.code.data):

@@ -46,8 +46,8 @@ def forgotten() -> ResponseReturnValue:
         return page(), 422
     email = parse_email(form.email.data).key or ""
     # Counted apart from log-ins, so that asking for links locks nobody out.
-    if not throttle.may_try(service().db, f"reset {email}", f"reset {request.remote_addr}"):
-        form.notice = throttle.TOO_MANY
+    if too_many := throttle.count_attempt(service().db, f"reset {email}", f"reset {request.remote_addr}"):
+        form.notice = too_many
         return page(), 429
     with service().db.write() as conn:
         staff = find_staff(conn, email)

@@ -11,20 +11,24 @@ from pipeline.base.db import Database
 WINDOW = timedelta(minutes=15)
 # The tightest limit is on the pair, so that a stranger's guesses do not lock the owner out so easily.
 PER_PAIR, PER_EMAIL, PER_SOURCE = 5, 25, 50
-TOO_MANY = "Too many attempts. Wait 15 minutes and try again."
 
 
-def may_try(db: Database, email: str, source: str) -> bool:
-    """Counts an attempt and says whether it is allowed. Call it before checking, so that parallel guesses count too."""
+def count_attempt(db: Database, email: str, source: str) -> str | None:
+    """Returns the refusal, if it is one too many. Call it before checking, so that parallel guesses count too."""
     now = clock.real_now()
     same_email, same_source = LoginAttempt.email == email, LoginAttempt.source == source
-    limits = (((same_email, same_source), PER_PAIR), ((same_email,), PER_EMAIL), ((same_source,), PER_SOURCE))
+    limits = (
+        ((same_email, same_source), PER_PAIR, "for one log-in from one network address"),
+        ((same_email,), PER_EMAIL, "for one log-in"),
+        ((same_source,), PER_SOURCE, "from one network address"),
+    )
     with db.write() as conn:
         conn.execute(delete(LoginAttempt).where(LoginAttempt.at < now - WINDOW))
-        if any((conn.scalar(select(func.count()).where(*same)) or 0) >= limit for same, limit in limits):
-            return False
+        for same, limit, scope in limits:
+            if conn.scalars(select(func.count()).where(*same)).one() >= limit:
+                return f"Too many attempts: the limit is {limit} {scope}. Wait 15 minutes and try again."
         conn.execute(insert(LoginAttempt).values(email=email, source=source, at=now))
-    return True
+    return None
 
 
 def forgive(db: Database, email: str, source: str) -> None:

@@ -12,7 +12,7 @@ from dashboard.web.errors import error_response
 from dashboard.web.guards import Guard, bearer_token
 from pipeline.base.urls import linkable
 from pipeline.inbox import reading
-from pipeline.inbox.hub import hub_of
+from pipeline.inbox.hub import STREAMS_PER_PERSON, hub_of
 from pipeline.inbox.reading import Badge
 from pipeline.inbox.stream import follow
 from pipeline.inbox.tokens import read_token
@@ -136,10 +136,15 @@ def delete(item_id: str) -> Json:
 def stream() -> Response:
     after = _parsed(_Seen, {"revision": request.headers.get("Last-Event-ID") or None}).revision
     hub = hub_of(service())
-    # On a server without threads, one stream would take a whole worker.
-    watch = hub.watch(_badge().recipient_id) if request.is_multithread else None
+    if not request.is_multithread:
+        # One stream would take a whole worker.
+        return error_response(429, "A server without threads opens no streams. Poll /inbox/v1/count instead.")
+    watch = hub.watch(_badge().recipient_id)
     if watch is None:
-        return error_response(429, "No more streams can be opened. Poll /inbox/v1/count instead.")
+        limit = f"{STREAMS_PER_PERSON} for one person and {service().settings.inbox_streams:,} in all"
+        return error_response(
+            429, f"No more streams can be opened: the limit is {limit}. Poll /inbox/v1/count instead."
+        )
     events = _events(follow(service(), g.claims, watch, after), service().settings.link_schemes)
     response = Response(events, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
     response.call_on_close(lambda: hub.leave(watch))

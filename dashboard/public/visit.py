@@ -43,7 +43,8 @@ def signed_link(*, unsubscribes: bool) -> Guard:
             return None
         limit = current_app.extensions.setdefault("link_limit", PerMinute(REQUESTS_A_MINUTE))
         if not limit.allows(link.handle if link else f"from {request.remote_addr}"):
-            return make_response(_render("public/notice.html", name="busy"), 429, HEADERS | {"Retry-After": "60"})
+            page = _render("public/notice.html", name="busy", most=REQUESTS_A_MINUTE)
+            return make_response(page, 429, HEADERS | {"Retry-After": "60"})
         if link:
             return None
         with service().db.read() as conn:

@@ -107,7 +107,8 @@ def enter_code(service: Service, staff: Staff, channel: str, code: str) -> None:
         if own and own.code_hash is None:
             return
         if not own or not _takes_code(own):
-            raise Invalid("This code is no longer valid. Send a new one.")
+            life = f"{CODE_LIFE.seconds // 60} minutes and {MOST_GUESSES} tries"
+            raise Invalid(f"This code is no longer valid: each is good for {life}. Send a new one.")
         fits = hmac.compare_digest(own.code_hash or "", _hashed(own.id, "".join(code.split())))
         change = {"code_hash": None} if fits else {"guesses": own.guesses + 1}
         conn.execute(update(StaffDestination).where(StaffDestination.id == own.id).values(change))

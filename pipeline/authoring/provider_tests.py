@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, select, update
 
+from pipeline.authoring.allowance import require_allowance
 from pipeline.authoring.editing.test_delivery import Destination, outbound_test
 from pipeline.base import clock
 from pipeline.base.db import storable
@@ -29,6 +30,7 @@ def send_provider_test(service: Service, provider: Provider, to: Destination, ac
     values |= {"outcome": None, "detail": "", "provider_key": None, "receipts": {}}
     # Stored first, since a receipt may overtake the provider's answer.
     with service.db.write() as conn:
+        require_allowance(conn, actor, Action.PROVIDER_TESTED)
         new = upsert(conn, ProviderTest).values(channel=to.channel, provider=provider.name, **values)
         conn.execute(new.on_conflict_do_update(index_elements=["channel", "provider"], set_=values))
         audit.record(conn, actor, Action.PROVIDER_TESTED, label, to=to.owner)

@@ -143,6 +143,8 @@ OVERRIDE_KEYS = {override_key(name): name for name in OVERRIDABLE}
 ERRORS: Words = {
     "busy_title": Text("Too many requests"),
     "busy": Text("Wait a minute and try again. Nothing has changed."),
+    # Translators: the number is 60.
+    "busy_limit": Text("The limit is {most} requests a minute."),
     "fault_title": Text("Something went wrong"),
     "fault": Text("If you were making a change, it may not have been saved. Please try again in a moment."),
 }

@@ -32,8 +32,8 @@ class ConfirmForm(Form):
     def validate_present(self, field: fields.Password) -> None:
         # Throttled like a log-in, or it could be guessed here.
         attempt = (service().db, member().email, request.remote_addr or "")
-        if not throttle.may_try(*attempt):
-            raise ValidationError(throttle.TOO_MANY)
+        if too_many := throttle.count_attempt(*attempt):
+            raise ValidationError(too_many)
         if not password_fits(member().staff, field.data):
             raise ValidationError("That is not your present password.")
         throttle.forgive(*attempt)

@@ -1,5 +1,6 @@
 """Renders a draft with its sample, for a test on any channel."""
 
+from pipeline.authoring.allowance import require_allowance
 from pipeline.authoring.editing.test_delivery import Destination, deliver
 from pipeline.base.links import NOBODY, Link
 from pipeline.runtime import audit
@@ -36,6 +37,7 @@ def send_test(
     renderer = part_renderer(document, shared, to.channel, locale)
     rendered = render_sample(renderer, shared, to.channel, locale, variables)
     with service.db.write() as conn:
+        require_allowance(conn, actor, Action.TEMPLATE_TESTED)
         audit.record(conn, actor, Action.TEMPLATE_TESTED, key, to=to.owner, channel=CHANNEL_SPECS[to.channel].label)
     return deliver(
         service,

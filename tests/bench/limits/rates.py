@@ -5,17 +5,17 @@ from datetime import UTC, datetime, timedelta
 import time_machine
 from lxml import html
 
-from dashboard.auth.throttle import may_try
+from dashboard.auth.throttle import count_attempt
 from dashboard.staff import destinations
 from dashboard.staff.accounts import find_staff, hash_password
-from pipeline.authoring.editing.test_delivery import new_destination
+from pipeline.authoring.editing.test_delivery import Destination, new_destination
+from pipeline.authoring.editing.test_sends import send_test
 from pipeline.base.links import NOBODY
 from pipeline.inbox.hub import hub_of
 from templates_store.base.errors import Invalid
 from tests.bench.limits.trying import Limit, text
+from tests.pipeline.inbox.bell import Tab
 from tests.site import PASSWORD, Visitor
-
-TOO_MANY = "Too many attempts"
 
 
 def refuse_if_busy(reply):
@@ -31,7 +31,7 @@ def log_ins(earlier_of):
     def tried(site, size):
         address = site.add_staff("editor")
         for number in range(size - 1):
-            assert may_try(site.db, *earlier_of(address, number))
+            assert not count_attempt(site.db, *earlier_of(address, number))
         refuse_if_busy(reply := Visitor(site.app).submit("/login", follow=False, email=address, password=PASSWORD))
         assert reply.status_code == 303
 
@@ -60,6 +60,12 @@ def codes(site, size):
         ask_for_code(site)
 
 
+def sent_tests(site, size):
+    address, key = site.add_staff("editor"), site.draft()
+    for _ in range(size):
+        send_test(site.service, key, Destination(address, "email", address, address, address), "en", None, address)
+
+
 def guess(site, staff):
     try:
         destinations.enter_code(site.service, staff, "inapp", "no number")
@@ -83,8 +89,10 @@ def seconds_to_guess(site, size):
 
 def streams(person_of):
     def opened(site, size):
-        if not all(hub_of(site.service).watch(person_of(number)) for number in range(size)):
-            raise Invalid("no room")
+        assert all(hub_of(site.service).watch(person_of(number)) for number in range(size - 1))
+        with Tab(site, {"id": person_of(size)}).stream() as reply:
+            if reply.status_code != 200:
+                raise Invalid(reply.json["message"])
 
     return opened
 
@@ -99,16 +107,17 @@ def chart_days(site, size):
 
 
 LIMITS = [
-    Limit("attempts at a log-in from one address", 5, log_ins(lambda email, n: (email, "127.0.0.1")), TOO_MANY),
-    Limit("attempts at a log-in", 25, log_ins(lambda email, n: (email, f"place {n}")), TOO_MANY),
-    Limit("attempts from one address", 50, log_ins(lambda email, n: (f"{n}{email}", "127.0.0.1")), TOO_MANY),
+    Limit("attempts at a log-in from one address", 5, log_ins(lambda email, n: (email, "127.0.0.1"))),
+    Limit("attempts at a log-in", 25, log_ins(lambda email, n: (email, f"place {n}"))),
+    Limit("attempts from one address", 50, log_ins(lambda email, n: (f"{n}{email}", "127.0.0.1"))),
     Limit("a password", 1000, lambda site, n: hash_password(text(n))),
-    Limit("one person's pages a minute", 60, links(lambda site: site.service.links.preferences_url(NOBODY)), "minute"),
-    Limit("damaged links a minute", 60, links(lambda site: "/preferences/damaged"), "minute"),
+    Limit("one person's pages a minute", 60, links(lambda site: site.service.links.preferences_url(NOBODY))),
+    Limit("damaged links a minute", 60, links(lambda site: "/preferences/damaged")),
+    Limit("tests an hour", 100, sent_tests),
     Limit("test codes an hour", 6, codes),
-    Limit("guesses at a test code", 5, guesses, "no longer valid"),
-    Limit("seconds to enter a test code", 600, seconds_to_guess, "no longer valid"),
-    Limit("one person's inbox streams", 4, streams(lambda n: "eva"), "no room"),
-    Limit("a process's inbox streams", 100, streams(str), "no room"),
+    Limit("guesses at a test code", 5, guesses),
+    Limit("seconds to enter a test code", 600, seconds_to_guess, "10 minutes"),
+    Limit("one person's inbox streams", 4, streams(lambda n: "eva")),
+    Limit("a process's inbox streams", 100, streams(str)),
     Limit("days in a chart", 400, chart_days),
 ]

@@ -29,7 +29,8 @@ def test_logging_in_leads_only_to_our_own_pages(site):
 def test_guessing_is_throttled_for_a_while(site, clock):
     address = site.add_staff("admin")
     assert [log_in(site, address, "wrong").status_code for _ in range(5)] == [401] * 5
-    assert log_in(site, address).status_code == 429
+    refused = log_in(site, address)
+    assert refused.status_code == 429 and "the limit is 5 for one log-in from one network address" in refused.text
     clock.shift(timedelta(minutes=16))
     assert log_in(site, address).status_code == 303
 

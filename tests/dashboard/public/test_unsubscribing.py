@@ -96,6 +96,7 @@ def test_the_limit_stops_a_flood_but_no_one_click_post(site, link, visitor, cloc
     clock.move_to("2031-01-01T00:00:00Z")
     for url in (link, "/unsubscribe/wrong"):
         assert [visitor.get(url).status_code for _ in range(REQUESTS_A_MINUTE + 1)].count(429) == 1
+        assert "The limit is 60 requests a minute." in visitor.get(url).text
     assert visitor.post(link, data=ONE_CLICK).status_code == 200
     assert preferences(site)["choices"] == {"news": {"email": False}}
     clock.shift(timedelta(minutes=1))

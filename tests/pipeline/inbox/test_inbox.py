@@ -192,6 +192,7 @@ def test_streams_are_capped_and_end_with_their_token(open_site, clock):
     with ExitStack() as stack:
         opened = [stack.enter_context(tab.stream()) for tab in [hers] * 5 + [his] * 2]
         assert [each.status_code for each in opened] == [200] * 4 + [429, 200, 429]
+        assert "4 for one person and 5 in all" in opened[4].json["message"]
         clock.shift(timedelta(minutes=16))
         assert [name for _, name, _ in events_in(opened[0])] == ["count"]
     with Tab(site, eva).stream() as response:

@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 from dashboard.staff.models import Staff
+from pipeline.authoring import allowance
 from pipeline.models.inbox import InboxItem
 from pipeline.models.messages import Message
 from tests.caller import email
@@ -83,7 +84,7 @@ def test_a_code_cannot_be_guessed_kept_or_sent_without_end(open_site, twilio, cl
     code = new_code()
     assert "no longer valid" in enter(code, Editor(site, editor.key, "admin"))
     assert {enter("wrong") for _ in range(5)} == {"That is not the code that was sent."}
-    assert "no longer valid" in enter(code)
+    assert "no longer valid: each is good for 10 minutes and 5 tries" in enter(code)
     code = new_code()
     clock.shift(timedelta(minutes=11))
     assert "no longer valid" in enter(code)
@@ -91,6 +92,16 @@ def test_a_code_cannot_be_guessed_kept_or_sent_without_end(open_site, twilio, cl
         new_code()
     assert len(twilio.texts) == 6
     assert "country code" in editor.destination("sms", "POST", address="601").json["message"]
+
+
+def test_each_member_of_staff_has_so_many_tests_an_hour(site, sendgrid, clock, monkeypatch):
+    monkeypatch.setattr(allowance, "TESTS_AN_HOUR", 2)
+    editor = Editor(site, site.draft(email()))
+    *_, refused = [editor.test("editor@example.com") for _ in range(3)]
+    assert "2 tests within an hour" in refused.json["message"] and len(sendgrid.mails) == 2
+    assert Editor(site, editor.key, "admin").test("editor@example.com").status_code == 200
+    clock.shift(timedelta(minutes=61))
+    assert editor.test("editor@example.com").status_code == 200
 
 
 def test_asking_for_an_inbox_does_not_tell_who_exists(site):
