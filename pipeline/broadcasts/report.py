@@ -115,7 +115,7 @@ def report_of(conn: Connection, event: Event, confirming: Collection[str]) -> Br
     route = Message.channel, Message.provider
     taken = select(*route, *counts.values()).where(Message.event_id == event.id, Message.status.in_(TAKEN))
     parts = {
-        (event.id, channel, provider): Counter(dict(zip(counts, values, strict=True)))
+        (event.id, channel, provider or ""): Counter(dict(zip(counts, values, strict=True)))
         for channel, provider, *values in conn.execute(taken.group_by(*route))
     }
     marks = with_bases(parts, confirming).get(event.id, Counter())
