@@ -1,6 +1,7 @@
 """Turns MJML and `rich` markup, with their Jinja tags hidden, into HTML for mail."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 import nh3
@@ -16,10 +17,13 @@ from templates_store.rendering.rich_styles import CHOICES, with_styles
 
 # The MJML parser recurses, and would take the process down with its stack.
 DEEPEST = 100
+# Chromium nests no deeper either.
+DEEPEST_SHOWN = 512
 RICH_TAGS = {"h1", "h2", "h3", "p", "strong", "em", "b", "i", "ul", "ol", "li", "blockquote", "br", "hr", "a", "img"}
 RICH_TAGS |= {"table", "tr", "th", "td"}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _END_IS_OPTIONAL = {"p", "li", "dt", "dd", "tr", "td", "th"}
+_NEVER_NESTED = _VOID | _END_IS_OPTIONAL | {"a", "script", "style", "title"}
 _COMMENT_OR_ELEMENT = re.compile(
     r"""<!--.*?(?:-->|\Z)|<(/?)([^\W\d][\w:-]*+)((?>[^<>"']|"[^"]*+"|'[^']*+')*+)""", re.DOTALL
 )
@@ -107,6 +111,28 @@ def _check_depth(text: str, left_open: set[str]) -> None:
             depth = max(depth - 1, 0) if closing else depth + 1
         if depth > DEEPEST:
             raise BrokenTemplate(Problem(f"tags are nested more than {DEEPEST} deep; is a closing tag missing?"))
+
+
+def flattened(html: str) -> str:
+    """Drops the tags that open below `DEEPEST_SHOWN`: an HTML parser's time grows with the square of the depth."""
+    if html.count("<") <= DEEPEST_SHOWN:
+        return html
+    left_open: Counter[str] = Counter()
+    depth = 0
+
+    def kept(tag: re.Match[str]) -> str:
+        nonlocal depth
+        if (name := (tag[2] or "a").lower()) in _NEVER_NESTED:
+            return tag[0]
+        if not tag[1] and depth >= DEEPEST_SHOWN:
+            # The match ends before the tag's `>`, which then closes an empty comment.
+            return "<!----"
+        step = -min(left_open[name], 1) if tag[1] else 1
+        left_open[name] += step
+        depth += step
+        return tag[0]
+
+    return _COMMENT_OR_ELEMENT.sub(kept, html)
 
 
 def _check_kept(before: str, after: str, hidden: HiddenTags, words: str) -> None:

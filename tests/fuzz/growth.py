@@ -20,6 +20,7 @@ KNOWN = {
     "text part": [('<a style="a:b', " ", 'c!">x</a>')],
     "inlined styles": [('<a title="', "<!--", '">'), ('<a title="', "&{", '">')],
     "date pattern": [("d ", "a", "b"), ("d ", "[", "")],
+    "digest entry": [("", "<ol></x>", ""), ("", "<div><b>", "")],
     "digest starter": [("<html>", "<body>", "")],
     "printed link": [("=", " ", "x script:")],
     "html mail": [('<a href="https://example.com/{{ 1', " ", '+ 1 }}">x</a>')],

@@ -18,6 +18,7 @@ from templates_store.engine.plain_text import html_to_text, tidy
 from templates_store.rendering.compiling import Compiler
 from templates_store.rendering.digests.frame import written_email
 from templates_store.rendering.digests.words import shortened
+from templates_store.rendering.markup import flattened
 from templates_store.rendering.renderer import Renderer
 
 # Gmail clips a mail whose HTML is over 102 KB. The rest is left for a provider's own additions.
@@ -56,7 +57,7 @@ _PARAGRAPH = '<p style="margin:0 0 16px">{}</p>'
 def _cleaned(html: str) -> str:
     """Closes what a message left open, and drops its head, whose styles would apply to the other messages too."""
     cleaned = nh3.clean(
-        html,
+        flattened(html),
         tags=nh3.ALLOWED_TAGS | {"font", "tfoot"},
         clean_content_tags={"script", "style", "title"},
         attributes=_ATTRIBUTES,
