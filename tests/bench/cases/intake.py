@@ -14,7 +14,7 @@ from sqlalchemy import create_engine, text
 from tests.bench.harness import seconds
 from tests.e2e.install import ZVONEK
 
-CLIENTS, CALLS = 16, 60
+CLIENTS = 16
 
 
 def bare_app():
@@ -34,7 +34,7 @@ def bare_app():
 
 
 def run(bench):
-    site = bench.site()
+    site, calls = bench.site(), 400 if bench.full else 60
     with site.db.write() as conn:
         conn.execute(text("CREATE TABLE bare (id bigserial PRIMARY KEY, body text)"))
     ours, bare = bench.processes(site), bench.processes(site, rq=False)
@@ -47,14 +47,14 @@ def run(bench):
 
     def client(port):
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-            for _ in range(CALLS):
+            for _ in range(calls):
                 connection.request("POST", "/api/v1/events", body, headers)
                 reply = connection.getresponse()
                 assert reply.read() and reply.status == 202
 
     def rate(port):
         with ThreadPoolExecutor(CLIENTS) as pool:
-            return CLIENTS * CALLS / seconds(lambda: list(pool.map(client, [port] * CLIENTS)))
+            return CLIENTS * calls / seconds(lambda: list(pool.map(client, [port] * CLIENTS)))
 
     mine, theirs = bench.medians(partial(rate, ours.port), partial(rate, bare.port))
     bench.report(
