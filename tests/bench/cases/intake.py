@@ -8,11 +8,13 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import psycopg
 from flask import Flask, request
 from sqlalchemy import create_engine, text
 
 from tests.bench.harness import seconds
-from tests.e2e.install import ZVONEK
+from tests.e2e.install import ZVONEK, Install
+from tests.servers import Redis
 
 CLIENTS = 16
 
@@ -34,29 +36,44 @@ def bare_app():
 
 
 def run(bench):
-    site, calls = bench.site(), 400 if bench.full else 60
-    with site.db.write() as conn:
-        conn.execute(text("CREATE TABLE bare (id bigserial PRIMARY KEY, body text)"))
-    ours, bare = bench.processes(site), bench.processes(site, rq=False)
-    ours.serve()
+    calls = 400 if bench.full else 60
+    sides = {"Zvonek": zvonek(bench, ZVONEK), "the bare route": bare_route(bench)}
+    if bench.beside:
+        sides["the other release"] = zvonek(bench, bench.beside)
+    rates = dict(zip(sides, bench.medians(*(partial(rate, calls, *side) for side in sides.values())), strict=True))
+    bare = rates.pop("the bare route")
+    for name, each in rates.items():
+        bench.report(name, f"{each:.0f}/s against {bare:.0f}/s, {each / bare:.0%}", "60%", each / bare >= 0.6)
+
+
+def zvonek(bench, program):
+    place = {"database_url": bench.postgres.create_database(), "redis_url": bench.keep(Redis()).url}
+    install = bench.keep(Install(bench.folder(), program, **place))
+    install.serve()
+    return install.port, install.key, install.template()
+
+
+def bare_route(bench):
+    url = bench.postgres.create_database()
+    with psycopg.connect(url) as conn:
+        conn.execute("CREATE TABLE bare (id bigserial PRIMARY KEY, body text)")
+    bare = bench.keep(Install(bench.folder(), database_url=url))
     options = ["--threads", 32, "--bind", f"127.0.0.1:{bare.port}", "--pythonpath", Path.cwd(), "--no-control-socket"]
     bare.until_healthy(bare.start(*options, f"{__name__}:bare_app()", program=Path(ZVONEK).with_name("gunicorn")))
-    person = {"id": "42", "email": "eva@example.com", "name": "Eva"}
-    body = json.dumps({"template": site.template(), "to": [person], "data": {"order": 7}})
-    headers = {"Authorization": f"Bearer {site.key}", "Content-Type": "application/json"}
+    return bare.port, "", "order"
 
-    def client(port):
+
+def rate(calls, port, key, template):
+    person = {"id": "42", "email": "eva@example.com", "name": "Eva"}
+    body = json.dumps({"template": template, "to": [person], "data": {"order": 7}})
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+
+    def client(_):
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
             for _ in range(calls):
                 connection.request("POST", "/api/v1/events", body, headers)
                 reply = connection.getresponse()
                 assert reply.read() and reply.status == 202
 
-    def rate(port):
-        with ThreadPoolExecutor(CLIENTS) as pool:
-            return CLIENTS * calls / seconds(lambda: list(pool.map(client, [port] * CLIENTS)))
-
-    mine, theirs = bench.medians(partial(rate, ours.port), partial(rate, bare.port))
-    bench.report(
-        "POST /events", f"{mine:.0f}/s against {theirs:.0f}/s, {mine / theirs:.0%}", "60%", mine / theirs >= 0.6
-    )
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        return CLIENTS * calls / seconds(lambda: list(pool.map(client, range(CLIENTS))))
