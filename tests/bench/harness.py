@@ -44,6 +44,13 @@ class Bench:
         queue = {"redis_url": self.keep(Redis()).url} if rq else {}
         return self.keep(Install(self.folder(), **site.settings | queue))
 
+    def served(self, program, **settings):
+        """An Install of any release, on a new PostgreSQL database and Redis, with its web process started."""
+        place = {"database_url": self.postgres.create_database(), "redis_url": self.keep(Redis()).url}
+        install = self.keep(Install(self.folder(), program, **place, **settings))
+        install.serve()
+        return install
+
     def sink(self, latency=0.0):
         return self.keep(Sink(latency))
 

@@ -69,6 +69,18 @@ def start_workers(bench, site, count=1):
     return started
 
 
+def post_events(port, key, bodies):
+    """One caller on one connection. Each call must be accepted. Returns how many there were."""
+    headers, count = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}, 0
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        for body in bodies:
+            connection.request("POST", "/api/v1/events", body, headers)
+            reply = connection.getresponse()
+            assert reply.read() and reply.status == 202
+            count += 1
+    return count
+
+
 def fan_out_rate(site, sink, template, topic, size):
     """Messages a second, from the API call to the last one at the sink, which must get just what is marked sent."""
     sink.reset()

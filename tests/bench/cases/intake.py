@@ -1,10 +1,8 @@
 """Durable `POST /events` from 16 clients, beside a bare Flask route that commits one row on the same server."""
 
-import http.client
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +11,8 @@ from flask import Flask, request
 from sqlalchemy import create_engine, text
 
 from tests.bench.harness import seconds
+from tests.bench.load import post_events
 from tests.e2e.install import ZVONEK, Install
-from tests.servers import Redis
 
 CLIENTS = 16
 
@@ -47,9 +45,7 @@ def run(bench):
 
 
 def zvonek(bench, program):
-    place = {"database_url": bench.postgres.create_database(), "redis_url": bench.keep(Redis()).url}
-    install = bench.keep(Install(bench.folder(), program, **place))
-    install.serve()
+    install = bench.served(program)
     return install.port, install.key, install.template()
 
 
@@ -66,14 +62,6 @@ def bare_route(bench):
 def rate(calls, port, key, template):
     person = {"id": "42", "email": "eva@example.com", "name": "Eva"}
     body = json.dumps({"template": template, "to": [person], "data": {"order": 7}})
-    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
-
-    def client(_):
-        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-            for _ in range(calls):
-                connection.request("POST", "/api/v1/events", body, headers)
-                reply = connection.getresponse()
-                assert reply.read() and reply.status == 202
-
+    client = partial(post_events, port, key)
     with ThreadPoolExecutor(CLIENTS) as pool:
-        return CLIENTS * calls / seconds(lambda: list(pool.map(client, range(CLIENTS))))
+        return CLIENTS * calls / seconds(lambda: list(pool.map(client, [[body] * calls] * CLIENTS)))

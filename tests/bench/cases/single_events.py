@@ -3,21 +3,19 @@
 Each side has one web process of gunicorn and one worker. Half of the people are new to Zvonek.
 """
 
-import http.client
 import itertools
 import json
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from tests.bench.load import CONTENT
+from tests.bench.load import CONTENT, post_events
 from tests.bench.statements import Statements
 from tests.e2e.install import ZVONEK, Install
-from tests.servers import Redis, eventually
+from tests.servers import eventually
 
 CALLERS = 16
 
@@ -37,9 +35,7 @@ def run(bench):
 
 
 def zvonek(bench, sink, program):
-    place = {"database_url": bench.postgres.create_database(), "redis_url": bench.keep(Redis()).url}
-    install = bench.keep(Install(bench.folder(), program, **place, **sink.settings("smtp")))
-    install.serve()
+    install = bench.served(program, **sink.settings("smtp"))
     install.start("worker")
     eventually(lambda: "Working" in install.log)
     return install, install.key, install.template(CONTENT)
@@ -60,7 +56,7 @@ def post_office(bench, sink):
 class Measure:
     def __init__(self, bench, sink, install, key, template):
         self._sink, self._port, self._template, self._numbers = sink, install.port, template, itertools.count()
-        self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        self._key = key
         self.statements = bench.keep(Statements(install.settings["database_url"]))
 
     def rate(self, size):
@@ -73,12 +69,10 @@ class Measure:
         return size / (self._sink.last_at - began)
 
     def _call(self, times):
-        with closing(http.client.HTTPConnection("127.0.0.1", self._port, timeout=60)) as connection:
-            for _ in range(times):
-                number = next(self._numbers)
-                who = number if number % 2 else number // 2 | 1
-                person = {"id": f"p{who}", "email": f"p{who}@example.com", "name": "Eva"}
-                body = json.dumps({"template": self._template, "to": [person], "data": {"order": number}})
-                connection.request("POST", "/api/v1/events", body, self._headers)
-                reply = connection.getresponse()
-                assert reply.read() and reply.status == 202
+        post_events(self._port, self._key, (self._next_body() for _ in range(times)))
+
+    def _next_body(self):
+        number = next(self._numbers)
+        who = number if number % 2 else number // 2 | 1
+        person = {"id": f"p{who}", "email": f"p{who}@example.com", "name": "Eva"}
+        return json.dumps({"template": self._template, "to": [person], "data": {"order": number}})
